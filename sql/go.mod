@@ -1,0 +1,3 @@
+module lakehouse/sql
+
+go 1.26.0
