@@ -1,0 +1,74 @@
+package server
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// Code is the stable name of a kind of error. Clients branch on it and
+// translate it.
+type Code string
+
+// The error codes. statusOf maps them to HTTP.
+const (
+	CodeInvalid          Code = "invalid"
+	CodeSecretRequired   Code = "secret_required"
+	CodeUnauthenticated  Code = "unauthenticated"
+	CodeWrongCredentials Code = "wrong_credentials" //nolint:gosec // A name, not a credential.
+	CodeForbidden        Code = "forbidden"
+	CodeNotFound         Code = "not_found"
+	CodeConflict         Code = "conflict"
+	CodeReadOnly         Code = "read_only"
+	CodeThrottled        Code = "throttled"
+	CodeUnavailable      Code = "unavailable"
+	CodeInternal         Code = "internal"
+)
+
+func statusOf(code Code) int {
+	switch code {
+	case CodeInvalid, CodeSecretRequired:
+		return http.StatusUnprocessableEntity
+	case CodeUnauthenticated, CodeWrongCredentials:
+		return http.StatusUnauthorized
+	case CodeForbidden:
+		return http.StatusForbidden
+	case CodeNotFound:
+		return http.StatusNotFound
+	case CodeConflict, CodeReadOnly:
+		return http.StatusConflict
+	case CodeThrottled:
+		return http.StatusTooManyRequests
+	case CodeUnavailable:
+		return http.StatusServiceUnavailable
+	default:
+		return http.StatusInternalServerError
+	}
+}
+
+// Error is a failure whose message is meant for the caller. Any other error
+// from a handler is logged, and answered with a bare 500.
+type Error struct {
+	Code    Code
+	Message string
+	// Location names the input at fault, such as body.schedule or query.from.
+	Location   string
+	RetryAfter time.Duration
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Errorf returns an Error with the given code.
+func Errorf(code Code, format string, args ...any) error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Invalid reports a bad input at a location such as body.schedule or query.from.
+func Invalid(location, format string, args ...any) error {
+	return &Error{Code: CodeInvalid, Message: fmt.Sprintf(format, args...), Location: location}
+}
+
+// NotFound reports that something does not exist, or is out of the caller's sight.
+func NotFound(format string, args ...any) error {
+	return Errorf(CodeNotFound, format, args...)
+}

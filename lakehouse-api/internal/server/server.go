@@ -1,0 +1,119 @@
+// Package server is the HTTP layer that every feature registers its routes with.
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humagin"
+	"github.com/gin-gonic/gin"
+	"github.com/klauspost/compress/gzhttp"
+
+	"lakehouse/api/internal/database"
+)
+
+// Prefix is where the REST API is served.
+const Prefix = "/api/v1"
+
+// Inline styles are allowed because the console's component library writes them.
+const contentSecurityPolicy = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; " +
+	"font-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+
+// Options are what a server needs. An API that only prints its document needs none.
+type Options struct {
+	DB            *database.DB
+	Authenticator Authenticator
+	Logger        *slog.Logger
+	// Console is the built web console, or nil if it was not built.
+	Console fs.FS
+	// TrustedProxies are the addresses and ranges whose X-Forwarded-For is believed.
+	TrustedProxies []string
+}
+
+// API is the set of routes, and the http.Handler that serves them.
+type API struct {
+	http.Handler
+
+	options     Options
+	huma        huma.API
+	crossOrigin *http.CrossOriginProtection
+}
+
+// New returns a server with only its own routes: health, the OpenAPI document and the console.
+func New(options Options) (*API, error) {
+	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+	gin.SetMode(gin.ReleaseMode)
+	engine := gin.New()
+	engine.HandleMethodNotAllowed = true
+	engine.RemoteIPHeaders = []string{"X-Forwarded-For"}
+	if err := engine.SetTrustedProxies(options.TrustedProxies); err != nil {
+		return nil, fmt.Errorf("trusted_proxies: %w", err)
+	}
+	api := &API{Handler: gzhttp.GzipHandler(engine), options: options, crossOrigin: http.NewCrossOriginProtection()}
+	engine.Use(api.recoverPanic, setSecurityHeaders)
+
+	probeMethods := []string{http.MethodGet, http.MethodHead}
+	engine.Match(probeMethods, "/healthz", answerOK)
+	engine.Match(probeMethods, "/readyz", api.checkReady)
+	engine.NoMethod(refuseMethod)
+	engine.NoRoute(api.serveOther)
+
+	api.huma = humagin.NewWithGroup(engine, engine.Group(Prefix), humaConfig())
+	api.registerDocument()
+	return api, nil
+}
+
+func setSecurityHeaders(exchange *gin.Context) {
+	exchange.Header("Content-Security-Policy", contentSecurityPolicy)
+	exchange.Header("X-Content-Type-Options", "nosniff")
+	exchange.Header("X-Frame-Options", "DENY")
+	exchange.Header("Referrer-Policy", "same-origin")
+	exchange.Header("Cache-Control", "no-store")
+}
+
+// recoverPanic stands in for Gin's, which logs the request's headers, cookie and all.
+func (a *API) recoverPanic(exchange *gin.Context) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			a.options.Logger.Error("request panicked", "path", exchange.FullPath(), "panic", cause, "stack", string(debug.Stack()))
+			exchange.Abort()
+			if !exchange.Writer.Written() {
+				newProblem(CodeInternal, internalMessage).write(exchange.Writer)
+			}
+		}
+	}()
+	exchange.Next()
+}
+
+func answerOK(exchange *gin.Context) {
+	exchange.JSON(http.StatusOK, gin.H{"status": "ok"})
+}
+
+func (a *API) checkReady(exchange *gin.Context) {
+	if err := a.options.DB.Ping(exchange.Request.Context()); err != nil {
+		a.options.Logger.Error("the database does not answer", "error", err)
+		newProblem(CodeUnavailable, "the database does not answer; the server's log has the cause").write(exchange.Writer)
+		return
+	}
+	answerOK(exchange)
+}
+
+func refuseMethod(exchange *gin.Context) {
+	newProblem(CodeInvalid, "this route takes only "+exchange.Writer.Header().Get("Allow")).
+		withStatus(http.StatusMethodNotAllowed).write(exchange.Writer)
+}
+
+func (a *API) serveOther(exchange *gin.Context) {
+	request := exchange.Request
+	if strings.HasPrefix(request.URL.Path+"/", "/api/") || request.Method != http.MethodGet && request.Method != http.MethodHead {
+		newProblem(CodeNotFound, "there is no such route; "+Prefix+"/openapi.json lists them").write(exchange.Writer)
+		return
+	}
+	serveConsole(exchange.Writer, request, a.options.Console)
+}

@@ -1,0 +1,75 @@
+-- +goose Up
+-- Times are milliseconds since the Unix epoch. Lists and maps are JSON text.
+
+CREATE TABLE users (
+    id            INTEGER PRIMARY KEY,
+    username      TEXT    NOT NULL UNIQUE,
+    password_hash TEXT    NOT NULL,
+    admin         BOOLEAN NOT NULL,
+    created_ms    BIGINT  NOT NULL
+);
+
+-- A token is good only while its session is here. The id is hashed so that a
+-- copy of the database, signing key included, is not enough to make a token.
+CREATE TABLE sessions (
+    id_hash    TEXT   PRIMARY KEY,
+    user_id    BIGINT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    expires_ms BIGINT NOT NULL
+);
+CREATE INDEX sessions_by_user ON sessions (user_id);
+
+CREATE TABLE signing_keys (
+    id     INTEGER PRIMARY KEY,
+    secret TEXT NOT NULL
+);
+
+CREATE TABLE audit_events (
+    id      INTEGER PRIMARY KEY,
+    at_ms   BIGINT NOT NULL,
+    actor   TEXT   NOT NULL,
+    address TEXT   NOT NULL,
+    action  TEXT   NOT NULL,
+    target  TEXT   NOT NULL,
+    outcome TEXT   NOT NULL, -- "ok", or an error code
+    details TEXT   NOT NULL
+);
+
+CREATE TABLE catalogs (
+    name            TEXT    PRIMARY KEY,
+    type            TEXT    NOT NULL,
+    origin          TEXT    NOT NULL CHECK (origin IN ('api', 'config')),
+    schedule        TEXT    NOT NULL,
+    time_zone       TEXT    NOT NULL,
+    allow_writes    BOOLEAN NOT NULL,
+    include_tables  TEXT    NOT NULL,
+    exclude_tables  TEXT    NOT NULL,
+    path_map        TEXT    NOT NULL,
+    properties      TEXT    NOT NULL, -- with secrets masked
+    sealed_secrets  TEXT    NOT NULL, -- the masked properties in full, encrypted
+    first_sweep_due BOOLEAN NOT NULL,
+    next_run_ms     BIGINT,
+    removing        BOOLEAN NOT NULL, -- lets a restart finish an interrupted removal
+    created_ms      BIGINT  NOT NULL,
+    updated_ms      BIGINT  NOT NULL
+);
+
+-- AUTOINCREMENT: a pruned job's id must never come to mean another job.
+CREATE TABLE jobs (
+    id               INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind             TEXT    NOT NULL,
+    catalog          TEXT    NOT NULL,
+    triggered_by     TEXT    NOT NULL,
+    state            TEXT    NOT NULL CHECK (state IN ('queued', 'running', 'succeeded', 'failed', 'cancelled')),
+    progress         TEXT    NOT NULL,
+    error            TEXT    NOT NULL,
+    attempt          INTEGER NOT NULL,
+    cancel_requested BOOLEAN NOT NULL,
+    delivery_id      BIGINT, -- the River job that will run it; null while it waits for its turn
+    created_ms       BIGINT  NOT NULL,
+    started_ms       BIGINT,
+    finished_ms      BIGINT,
+    retry_ms         BIGINT
+);
+CREATE INDEX jobs_by_catalog ON jobs (catalog, id);
+CREATE INDEX jobs_by_state ON jobs (state, catalog);
+CREATE UNIQUE INDEX jobs_never_overlap ON jobs (kind, catalog) WHERE state = 'running';
