@@ -3,8 +3,10 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 )
 
@@ -26,10 +28,17 @@ func (n Name) String() string {
 	return strings.Join(n.Namespace, ".") + "." + n.Table
 }
 
+// Compare orders names by namespace, then by table.
+func (n Name) Compare(other Name) int {
+	return cmp.Or(slices.Compare(n.Namespace, other.Namespace), cmp.Compare(n.Table, other.Table))
+}
+
 // Pointer says which metadata file is a table's current one.
 type Pointer struct {
 	Location string
-	// ETag lets a REST catalog answer that nothing has changed.
+	// ETag lets a REST catalog answer that nothing has changed. For a table
+	// found by its folder it is the metadata file's: dropped and created again,
+	// such a table reuses its file names, and only the ETag shows the change.
 	ETag string
 	// Metadata is the table's metadata JSON where the catalog sent it along.
 	Metadata []byte

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 	"time"
 )
 
@@ -19,10 +20,24 @@ var (
 
 // Object is a file, or in a listing also a folder.
 type Object struct {
+	// Path is spelled as Identity spells it.
 	Path     string
 	Size     int64
 	Modified time.Time
+	// ETag changes when another file takes this one's place.
+	ETag     string
 	IsFolder bool
+}
+
+// Name is the last part of the object's path.
+func (o Object) Name() string {
+	return o.Path[strings.LastIndexByte(o.Path, '/')+1:]
+}
+
+// Join appends names to a folder. Unlike path.Join it cleans nothing, because
+// "//" and ".." are ordinary text in an object's key.
+func Join(folder string, names ...string) string {
+	return strings.TrimSuffix(folder, "/") + "/" + strings.Join(names, "/")
 }
 
 // Store is read-only access to files. Paths are literal: a store never
@@ -33,4 +48,18 @@ type Store interface {
 	// List returns a folder's direct children, or ErrNotFound if it has none
 	// and does not exist.
 	List(ctx context.Context, folder string) ([]Object, error)
+}
+
+// ReadAll returns a file's whole content.
+func ReadAll(ctx context.Context, store Store, path string) ([]byte, error) {
+	file, err := store.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(file)
+	if err != nil {
+		return nil, err
+	}
+	return content, nil
 }

@@ -1,0 +1,183 @@
+package sql
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	sqlite "github.com/glebarez/go-sqlite"
+)
+
+// SQLite's primary result codes.
+const (
+	codeBusy       = 5
+	codeReadOnly   = 8
+	codeCorrupt    = 11
+	codeCannotOpen = 14
+	codeNotADB     = 26
+)
+
+const (
+	walHeaderSize = 32
+	copyAttempts  = 10
+)
+
+// sqliteFile is the absolute path of a database that belongs to someone else.
+type sqliteFile string
+
+// resolve follows links, as SQLite does to find the write-ahead log.
+func (f sqliteFile) resolve() (string, error) {
+	info, err := os.Stat(string(f))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("the SQLite file %s does not exist; check uri (an absolute path takes four slashes: sqlite:////srv/catalog.db)", f)
+	case err != nil:
+		return "", fmt.Errorf("%w; check uri, and give read access to the user that runs lakehouse", err)
+	case !info.Mode().IsRegular():
+		return "", fmt.Errorf("%s is not a file; set uri to the SQLite file itself", f)
+	}
+	return filepath.EvalSymlinks(string(f))
+}
+
+// read runs query in one transaction, and leaves no trace in or beside the file.
+func (f sqliteFile) read(ctx context.Context, query func(*sql.Tx) error) error {
+	path, err := f.resolve()
+	if err != nil {
+		return err
+	}
+	if usesWAL(ctx, path) {
+		err = readCopy(ctx, path, query)
+	} else {
+		err = transact(ctx, path, "mode=ro", query)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	}
+	return fmt.Errorf("the SQLite file %s: %w%s", f, err, advice(err))
+}
+
+func advice(err error) string {
+	switch resultCode(err) {
+	case codeBusy:
+		return "; another program holds a long transaction on it, so try again when that ends"
+	case codeReadOnly:
+		return "; a writer died in mid-commit, so open the catalog once with an engine to recover it"
+	case codeCorrupt, codeNotADB:
+		return "; check that uri names the catalog's database, and restore it if it is damaged"
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		return "; give read access to the user that runs lakehouse"
+	}
+	return ""
+}
+
+func resultCode(err error) int {
+	var failure *sqlite.Error
+	if errors.As(err, &failure) {
+		return failure.Code() & 0xff
+	}
+	return 0
+}
+
+// usesWAL relies on SQLite refusing to open a WAL database without locks.
+// Reading the header ourselves would be unsafe: closing any descriptor of a
+// file drops the POSIX locks that this process's other readers hold on it.
+func usesWAL(ctx context.Context, path string) bool {
+	return resultCode(transact(ctx, path, "mode=ro&nolock=1", func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, "PRAGMA schema_version")
+		return err
+	})) == codeCannotOpen
+}
+
+func transact(ctx context.Context, path, options string, query func(*sql.Tx) error) error {
+	address := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: options}
+	db, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	return query(tx)
+}
+
+// readCopy queries a private copy, because even a read-only connection to a WAL
+// database creates its -wal and -shm files, with an owner that can lock writers out.
+func readCopy(ctx context.Context, path string, query func(*sql.Tx) error) error {
+	folder, err := os.MkdirTemp("", "lakehouse-catalog-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	for attempt := range copyAttempts {
+		target := filepath.Join(folder, fmt.Sprint(attempt))
+		consistent, err := copyDatabase(path, target)
+		if err != nil {
+			return err
+		}
+		if consistent {
+			return transact(ctx, target, "mode=ro", query)
+		}
+	}
+	return errors.New("it kept changing while it was read; try again")
+}
+
+// copyDatabase copies the database and then its log. While the log's header
+// stays the same it only grows, and holds every page that a checkpoint could
+// have written to the database meanwhile. With no log, the database must not change.
+func copyDatabase(path, target string) (consistent bool, err error) {
+	before, err := generation(path)
+	if err != nil {
+		return false, err
+	}
+	if err := copyFile(path, target); err != nil {
+		return false, err
+	}
+	if err := copyFile(path+"-wal", target+"-wal"); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return false, err
+	}
+	after, err := generation(path)
+	return bytes.Equal(before, after), err
+}
+
+func generation(path string) ([]byte, error) {
+	if log, err := os.Open(path + "-wal"); err == nil {
+		defer log.Close()
+		header := make([]byte, walHeaderSize)
+		if _, err := io.ReadFull(log, header); err == nil {
+			return header, nil
+		}
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	return fmt.Append(nil, info.Size(), info.ModTime().UnixNano()), nil
+}
+
+func copyFile(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
+}
