@@ -1,0 +1,134 @@
+package inventory
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"lakehouse/common/manifest"
+	"lakehouse/common/metadata"
+)
+
+// Change is what an update found. Blocks have been staged in the archive; all
+// of this, and the State, is for the caller to store in one step.
+type Change struct {
+	Moves []Move
+	// Commits are new, or were unreadable and have been read again.
+	Commits    []Commit
+	Expired    []uint32
+	Rollbacks  []Rollback
+	Partitions []Partition
+	// Folders are where the new files are; see Ceded.
+	Folders            []string
+	ForgottenManifests []uint32
+	Doubts             []Doubt
+	// SkippedVersions means that what carries no time of its own happened at
+	// the State's AsOfMs or before, rather than exactly then.
+	SkippedVersions bool
+	// NewProblems means a snapshot is unreadable that was not known to be.
+	NewProblems bool
+	Summary     Summary
+}
+
+// Partition is a partition under the id that the table's files use for it.
+type Partition struct {
+	ID uint32
+	manifest.Partition
+}
+
+// members is a manifest: its own file, and those of its entries that are not deleted.
+type members struct {
+	self  uint32
+	files *roaring.Bitmap
+}
+
+// update is the work of one call of Advance.
+type update struct {
+	source  Source
+	version Version
+	table   *metadata.Table
+	// state becomes the new state; before keeps the old one's time, refs and snapshots.
+	state  *State
+	before State
+	clock  clock
+
+	files      *registry
+	manifests  map[uint32]*members
+	partitions map[string]uint32
+	// pending are the snapshots to read, parents first.
+	pending   []*pendingSnapshot
+	documents []documentEvent
+	// unexplained means a version was written that no commit accounts for.
+	unexplained bool
+	change      Change
+}
+
+// Advance brings state up to version, reading only the manifest lists and
+// manifests that it has not seen. Repeating it changes nothing. After an error
+// the state must be thrown away.
+func Advance(ctx context.Context, state *State, archive Archive, source Source, version Version, now time.Time) (*Change, error) {
+	u := &update{
+		source: source, version: version, table: version.Table, state: state, before: *state,
+		partitions: map[string]uint32{},
+	}
+	var err error
+	if u.files, err = openRegistry(ctx, archive, state, source.PathMap); err != nil {
+		return nil, err
+	}
+	u.change.SkippedVersions = u.skippedVersions()
+	u.clock = newClock(u.table, state.AsOfMs, now.UnixMilli())
+	u.planSnapshots()
+	for _, step := range []func(context.Context) error{
+		u.loadManifests, u.readSnapshots, u.describeCommits, u.trackDocuments, u.replay, u.files.finish,
+	} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	state.Files, state.AsOfMs, state.Refs = u.files.count, u.clock.versionMs, u.table.Refs
+	state.MetadataLocation, state.Location, state.PathMap = version.Location, u.table.Location, source.PathMap.Prefixes()
+	u.change.Folders = u.files.folders.sorted()
+	u.change.Summary = u.summarize()
+	u.noteDoubts()
+	return &u.change, nil
+}
+
+// skippedVersions is false only where the last version seen is this one or the one right before.
+func (u *update) skippedVersions() bool {
+	resolve := u.source.PathMap.Resolve
+	last := resolve(u.before.MetadataLocation)
+	if u.before.isNew() || last == resolve(u.version.Location) {
+		return false
+	}
+	log := u.table.MetadataLog
+	return len(log) == 0 || resolve(log[len(log)-1].Path) != last
+}
+
+func (u *update) loadManifests(ctx context.Context) error {
+	u.manifests = map[uint32]*members{}
+	wanted := manifestsOf(slices.Collect(maps.Values(u.before.Snapshots)))
+	if wanted.IsEmpty() {
+		return nil
+	}
+	err := u.files.archive.Blocks(ctx, MembersPart, func(id uint32, data []byte) (err error) {
+		if wanted.Contains(id) {
+			u.manifests[id], err = decodeMembers(data)
+		}
+		return err
+	})
+	if err == nil && uint64(len(u.manifests)) != wanted.GetCardinality() {
+		return errBadBlock
+	}
+	return err
+}
+
+func manifestsOf(snapshots []*Snapshot) *roaring.Bitmap {
+	all := roaring.New()
+	for _, snapshot := range snapshots {
+		all.Or(&snapshot.Manifests.Bitmap)
+	}
+	return all
+}

@@ -1,0 +1,135 @@
+package inventory
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"lakehouse/common/metadata"
+	"lakehouse/common/writer"
+)
+
+// readReason says why a snapshot is read.
+type readReason uint8
+
+const (
+	firstSight readReason = iota
+	wasUnreadable
+	// wasRewritten is a known snapshot under another manifest list: the table was copied elsewhere.
+	wasRewritten
+)
+
+// pendingSnapshot is a snapshot that this update reads.
+type pendingSnapshot struct {
+	*Snapshot
+	recorded *metadata.Snapshot
+	reason   readReason
+	// fresh are the files first seen in it.
+	fresh *roaring.Bitmap
+	// claims are what its own manifests say that it did.
+	claims claims
+}
+
+// runKey tells runs apart. Commits with no run id are taken a day at a time,
+// so that a writer declared later can take effect from a date.
+type runKey struct {
+	trace writer.Trace
+	day   int64
+}
+
+func runKeyOf(recorded *metadata.Snapshot, atMs int64) runKey {
+	key := runKey{trace: writer.Identify(recorded.Summary)}
+	if key.trace.Run == "" {
+		key.day = atMs / (24 * 60 * 60 * 1000)
+	}
+	return key
+}
+
+// planSnapshots numbers the new snapshots, and picks the ones to read.
+func (u *update) planSnapshots() {
+	ordered := parentsFirst(u.table.Snapshots)
+	times := u.snapshotTimes(ordered)
+	runs := map[runKey]uint32{}
+	u.state.Snapshots = make(map[int64]*Snapshot, len(ordered))
+	for i, recorded := range ordered {
+		known := u.before.Snapshots[recorded.ID]
+		if known == nil {
+			u.state.Commits++
+			snapshot := Snapshot{Commit: u.state.Commits, AtMs: times[i], Replaces: recorded.Operation() == "replace"}
+			key := runKeyOf(recorded, snapshot.AtMs)
+			snapshot.Run = cmp.Or(runs[key], snapshot.Commit)
+			runs[key] = snapshot.Run
+			u.queue(recorded, &snapshot, firstSight)
+			continue
+		}
+		runs[runKeyOf(recorded, known.AtMs)] = known.Run
+		switch {
+		case u.listMoved(known, recorded):
+			u.queue(recorded, known, wasRewritten)
+		case known.Problem != "":
+			u.queue(recorded, known, wasUnreadable)
+		default:
+			u.state.Snapshots[recorded.ID] = known
+		}
+	}
+	for id, known := range u.before.Snapshots {
+		if u.state.Snapshots[id] == nil {
+			u.change.Expired = append(u.change.Expired, known.Commit)
+		}
+	}
+	slices.Sort(u.change.Expired)
+}
+
+func (u *update) queue(recorded *metadata.Snapshot, from *Snapshot, reason readReason) {
+	snapshot := &Snapshot{Commit: from.Commit, Run: from.Run, AtMs: from.AtMs, Replaces: from.Replaces}
+	if reason == wasUnreadable {
+		// What was read once stays read, even if more has gone missing since.
+		snapshot.List = from.List
+		snapshot.Manifests.Or(&from.Manifests.Bitmap)
+	}
+	u.state.Snapshots[recorded.ID] = snapshot
+	u.pending = append(u.pending, &pendingSnapshot{Snapshot: snapshot, recorded: recorded, reason: reason, fresh: roaring.New()})
+}
+
+func (u *update) listMoved(known *Snapshot, recorded *metadata.Snapshot) bool {
+	if known.List == nil {
+		return false
+	}
+	return u.files.index.keys[*known.List] != keyOf(u.source.PathMap.Resolve(recorded.ManifestList))
+}
+
+// snapshotTimes gives a snapshot with an implausible time that of the next one
+// with a plausible time, so that it stretches nothing.
+func (u *update) snapshotTimes(ordered []*metadata.Snapshot) []int64 {
+	times := make([]int64, len(ordered))
+	next := u.clock.versionMs
+	for i, recorded := range slices.Backward(ordered) {
+		next = u.clock.place(recorded.TimestampMs, next)
+		times[i] = max(next, u.clock.settledMs)
+	}
+	return times
+}
+
+// parentsFirst puts snapshots in the order they were committed. Some catalogs
+// list them in any order, v1 has no sequence numbers, and clocks disagree.
+func parentsFirst(snapshots []metadata.Snapshot) []*metadata.Snapshot {
+	byTime := make([]*metadata.Snapshot, len(snapshots))
+	waiting := make(map[int64]*metadata.Snapshot, len(snapshots))
+	for i := range snapshots {
+		byTime[i], waiting[snapshots[i].ID] = &snapshots[i], &snapshots[i]
+	}
+	slices.SortStableFunc(byTime, func(a, b *metadata.Snapshot) int {
+		return cmp.Or(cmp.Compare(a.Sequence, b.Sequence), cmp.Compare(a.TimestampMs, b.TimestampMs))
+	})
+	ordered := make([]*metadata.Snapshot, 0, len(snapshots))
+	for _, snapshot := range byTime {
+		start := len(ordered)
+		for next := waiting[snapshot.ID]; next != nil; next = waiting[next.Parent()] {
+			delete(waiting, next.ID)
+			ordered = append(ordered, next)
+		}
+		slices.Reverse(ordered[start:])
+	}
+	return ordered
+}

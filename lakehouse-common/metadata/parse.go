@@ -1,0 +1,135 @@
+package metadata
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+// MaxSize bounds a metadata file after decompression.
+const MaxSize = 1 << 30
+
+// ErrDamaged means the bytes are not table metadata.
+var ErrDamaged = errors.New("damaged metadata file")
+
+// document is the file's own shape, across format versions.
+type document struct {
+	FormatVersion       int                `json:"format-version"`
+	UUID                string             `json:"table-uuid"`
+	ViewUUID            string             `json:"view-uuid"`
+	Location            string             `json:"location"`
+	LastUpdatedMs       int64              `json:"last-updated-ms"`
+	CurrentSnapshot     *int64             `json:"current-snapshot-id"`
+	CurrentSchema       *int32             `json:"current-schema-id"`
+	DefaultSpec         int32              `json:"default-spec-id"`
+	Properties          Strings            `json:"properties"`
+	Schema              *Schema            `json:"schema"`
+	Schemas             []Schema           `json:"schemas"`
+	Spec                []PartitionField   `json:"partition-spec"`
+	Specs               []Spec             `json:"partition-specs"`
+	Snapshots           []Snapshot         `json:"snapshots"`
+	Refs                map[string]Ref     `json:"refs"`
+	SnapshotLog         []SnapshotLogEntry `json:"snapshot-log"`
+	MetadataLog         []MetadataLogEntry `json:"metadata-log"`
+	Statistics          []StatisticsFile   `json:"statistics"`
+	PartitionStatistics []StatisticsFile   `json:"partition-statistics"`
+}
+
+// Parse reads a metadata file, compressed with gzip or not.
+func Parse(data []byte) (*Table, error) {
+	data, err := decompress(data)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, fmt.Errorf("%w: it is empty", ErrDamaged)
+	}
+	var doc document
+	if err := json.Unmarshal(data, &doc); err != nil {
+		return nil, fmt.Errorf("%w: %s", ErrDamaged, describeJSONError(err, len(data)))
+	}
+	switch {
+	case doc.ViewUUID != "":
+		return nil, errors.New("this is the metadata of a view, not of a table")
+	case doc.FormatVersion < 1:
+		return nil, fmt.Errorf("%w: it has no format-version", ErrDamaged)
+	case doc.Location == "" && doc.FormatVersion <= NewestFormat:
+		return nil, fmt.Errorf("%w: it has no location", ErrDamaged)
+	}
+	return doc.table(), nil
+}
+
+func decompress(data []byte) ([]byte, error) {
+	if !bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {
+		return data, nil
+	}
+	reader, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	plain, err := io.ReadAll(io.LimitReader(reader, MaxSize+1))
+	if err != nil {
+		return nil, fmt.Errorf("its gzip stream is broken (%w)", err)
+	}
+	if len(plain) > MaxSize {
+		return nil, errors.New("it is over 1 GiB when decompressed")
+	}
+	return plain, nil
+}
+
+func describeJSONError(err error, size int) string {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		if syntax.Offset >= int64(size) {
+			return fmt.Sprintf("its JSON is cut short after %d bytes", size)
+		}
+		return fmt.Sprintf("it is not JSON (%s, at byte %d)", syntax, syntax.Offset)
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
+		return fmt.Sprintf("%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	}
+	return "it is not a JSON object"
+}
+
+func (doc *document) table() *Table {
+	table := &Table{
+		FormatVersion: doc.FormatVersion, UUID: doc.UUID, Location: doc.Location,
+		LastUpdatedMs: doc.LastUpdatedMs, CurrentSnapshot: NoSnapshot, DefaultSpec: doc.DefaultSpec,
+		Properties: doc.Properties, Schemas: doc.Schemas, Specs: doc.Specs,
+		Refs: doc.Refs, SnapshotLog: doc.SnapshotLog, MetadataLog: doc.MetadataLog,
+		Statistics: slices.Concat(doc.Statistics, doc.PartitionStatistics),
+	}
+	if len(table.Schemas) == 0 && doc.Schema != nil {
+		table.Schemas = []Schema{*doc.Schema}
+	}
+	if doc.CurrentSchema != nil {
+		table.CurrentSchema = *doc.CurrentSchema
+	} else if doc.Schema != nil {
+		table.CurrentSchema = doc.Schema.ID
+	}
+	if len(table.Specs) == 0 {
+		table.Specs = []Spec{{ID: doc.DefaultSpec, Fields: doc.Spec}}
+	}
+
+	seen := make(map[int64]bool, len(doc.Snapshots))
+	table.Snapshots = slices.DeleteFunc(doc.Snapshots, func(s Snapshot) bool {
+		repeated := seen[s.ID]
+		seen[s.ID] = true
+		return repeated
+	})
+	if table.Refs == nil {
+		table.Refs = map[string]Ref{}
+	}
+	if doc.CurrentSnapshot != nil && *doc.CurrentSnapshot != NoSnapshot {
+		table.Refs[MainBranch] = Ref{SnapshotID: *doc.CurrentSnapshot, Type: "branch"}
+	}
+	if main, ok := table.Refs[MainBranch]; ok {
+		table.CurrentSnapshot = main.SnapshotID
+	}
+	return table
+}
