@@ -1,0 +1,70 @@
+package demo
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+
+	"github.com/glebarez/sqlite"
+)
+
+// resetCatalog leaves an empty catalog with the columns of PyIceberg's SqlCatalog and Java's JdbcCatalog.
+const resetCatalog = `
+CREATE TABLE IF NOT EXISTS iceberg_tables (
+  catalog_name TEXT NOT NULL, table_namespace TEXT NOT NULL, table_name TEXT NOT NULL,
+  metadata_location TEXT, previous_metadata_location TEXT, iceberg_type TEXT,
+  PRIMARY KEY (catalog_name, table_namespace, table_name));
+CREATE TABLE IF NOT EXISTS iceberg_namespace_properties (
+  catalog_name TEXT NOT NULL, namespace TEXT NOT NULL, property_key TEXT NOT NULL, property_value TEXT NOT NULL,
+  PRIMARY KEY (catalog_name, namespace, property_key));
+DELETE FROM iceberg_tables;`
+
+func catalogFile(lakeDir string) string { return filepath.Join(lakeDir, analyticsCatalog+".db") }
+
+// writeSQLCatalog makes the SQL catalog point at the current version of each of its tables.
+func writeSQLCatalog(ctx context.Context, path string, tables []*table) (err error) {
+	address := url.URL{Scheme: "file", Path: path, RawQuery: "_pragma=synchronous(OFF)"}
+	db, err := sql.Open(sqlite.DriverName, address.String())
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err = errors.Join(err, db.Close()); err != nil {
+			err = fmt.Errorf("write the catalog %s: %w", path, err)
+		}
+	}()
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := register(ctx, tx, tables); err != nil {
+		return errors.Join(err, tx.Rollback())
+	}
+	return tx.Commit()
+}
+
+func register(ctx context.Context, tx *sql.Tx, tables []*table) error {
+	if _, err := tx.ExecContext(ctx, resetCatalog); err != nil {
+		return err
+	}
+	for _, t := range tables {
+		if t.catalog != analyticsCatalog {
+			continue
+		}
+		namespace, name := splitName(t.name)
+		_, err := tx.ExecContext(ctx, `INSERT INTO iceberg_tables VALUES (?, ?, ?, ?, NULL, 'TABLE')`,
+			t.catalog, namespace, name, t.Version().Path)
+		if err != nil {
+			return err
+		}
+		_, err = tx.ExecContext(ctx, `INSERT OR IGNORE INTO iceberg_namespace_properties VALUES (?, ?, 'exists', 'true')`,
+			t.catalog, namespace)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
