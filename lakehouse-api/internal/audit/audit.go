@@ -13,6 +13,12 @@ import (
 // OK is the outcome of a change that was made. Any other is an error code.
 const OK = "ok"
 
+// The actors that are not users.
+const (
+	CommandLine = "(command line)"
+	ConfigFile  = "(config file)"
+)
+
 // Event is one attempt to change something. It never holds a secret.
 type Event struct {
 	ID      int64

@@ -1,0 +1,98 @@
+package catalogs
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"lakehouse/api/internal/audit"
+)
+
+// Recover finishes the removals that a restart interrupted, and warns of
+// catalogs whose secrets cannot be read.
+func (s *Service) Recover(ctx context.Context) error {
+	var all []record
+	if err := s.db.Read(ctx).Find(&all).Error; err != nil {
+		return err
+	}
+	for _, saved := range all {
+		if saved.Removing {
+			if err := s.remove(ctx, saved.Name); err != nil {
+				return fmt.Errorf("removing the catalog %s: %w", saved.Name, err)
+			}
+		} else if _, err := s.definitionOf(saved); err != nil {
+			s.logger.Warn("a catalog cannot be collected as saved", "catalog", saved.Name, "error", err)
+		}
+	}
+	return nil
+}
+
+// Configure makes the config file's catalogs exactly these. Call it only if
+// there is a file: it removes those that an earlier file had and this one lacks.
+func (s *Service) Configure(ctx context.Context, definitions []Definition) error {
+	var names []string
+	for _, definition := range definitions {
+		definition, err := definition.Checked()
+		if err == nil {
+			err = s.configure(ctx, definition)
+		}
+		if err != nil {
+			return fmt.Errorf("catalog %s: %w", definition.Name, err)
+		}
+		names = append(names, definition.Name)
+	}
+	var earlier []string
+	if err := s.db.Read(ctx).Model(&record{}).Where("origin = ?", FromConfig).Pluck("name", &earlier).Error; err != nil {
+		return err
+	}
+	for _, name := range earlier {
+		if slices.Contains(names, name) {
+			continue
+		}
+		if err := s.remove(ctx, name); err != nil {
+			return fmt.Errorf("removing the catalog %s: %w", name, err)
+		}
+		s.logger.Warn("a catalog has left the config file, so it is no longer collected or charged; its history stays", "catalog", name)
+		if err := s.auditConfig(ctx, removeAction, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Service) configure(ctx context.Context, definition Definition) error {
+	action := ""
+	err := s.db.Write(ctx, func(tx *gorm.DB) error {
+		saved, found, err := find(tx, definition.Name)
+		if err != nil {
+			return err
+		}
+		action = updateAction
+		if !found {
+			action = createAction
+		} else if saved.Origin == FromAPI {
+			s.logger.Warn("the config file replaces a catalog that was added through the API", "catalog", saved.Name)
+		} else if known, err := s.definitionOf(saved); err == nil && known.equal(definition) {
+			action = ""
+			return nil
+		}
+		return s.save(tx, saved, definition, FromConfig)
+	})
+	if err != nil || action == "" {
+		return err
+	}
+	return s.auditConfig(ctx, action, definition.Name)
+}
+
+func (s *Service) auditConfig(ctx context.Context, action, name string) error {
+	return audit.Record(ctx, s.db, audit.Event{Actor: audit.ConfigFile, Action: action, Target: "/catalogs/" + name, Outcome: audit.OK})
+}
+
+func (d Definition) equal(other Definition) bool {
+	return d.Type == other.Type && d.Schedule == other.Schedule && d.TimeZone == other.TimeZone && d.AllowWrites == other.AllowWrites &&
+		slices.Equal(d.Include, other.Include) && slices.Equal(d.Exclude, other.Exclude) &&
+		maps.Equal(d.PathMap, other.PathMap) && maps.Equal(d.Properties, other.Properties)
+}

@@ -1,0 +1,134 @@
+package catalogs
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"lakehouse/api/internal/jobs"
+	"lakehouse/common/catalog"
+	"lakehouse/common/storage"
+)
+
+// Driver opens one type of catalog.
+type Driver func(ctx context.Context, name string, properties map[string]string, store storage.Store) (catalog.Catalog, error)
+
+// Drivers come from the command, so that no feature links a cloud SDK.
+type Drivers struct {
+	// Catalogs holds a driver for each type. The type jdbc uses sql's.
+	Catalogs map[string]Driver
+	Store    func(ctx context.Context, properties map[string]string) (storage.Store, error)
+}
+
+func driverName(catalogType string) string {
+	if catalogType == "jdbc" {
+		return "sql"
+	}
+	return catalogType
+}
+
+// Connection is an opened catalog. Its errors never hold the catalog's
+// secrets, whatever a driver or a remote server puts in them.
+type Connection struct {
+	Catalog catalog.Catalog
+	Store   storage.Store
+	PathMap storage.PathMap
+	Filter  catalog.Filter
+}
+
+// Connect opens a saved catalog. The caller closes the connection's Catalog.
+func (s *Service) Connect(ctx context.Context, name string) (Connection, error) {
+	saved, found, err := find(s.db.Read(ctx), name)
+	if err != nil {
+		return Connection{}, err
+	}
+	if !found || saved.Removing {
+		return Connection{}, jobs.Permanent(fmt.Errorf("the catalog %s has been removed; add it again to collect it", name))
+	}
+	definition, err := s.definitionOf(saved)
+	if err != nil {
+		return Connection{}, jobs.Permanent(err)
+	}
+	return s.drivers.connect(ctx, definition)
+}
+
+func (d Drivers) connect(ctx context.Context, definition Definition) (Connection, error) {
+	open, ok := d.Catalogs[driverName(definition.Type)]
+	if !ok {
+		return Connection{}, fmt.Errorf("this build has no driver for catalogs of type %s", definition.Type)
+	}
+	filter, err := catalog.NewFilter(definition.Include, definition.Exclude)
+	if err != nil {
+		return Connection{}, err
+	}
+	secrets := redactor{newRedactor(definition.Properties)}
+	store, err := d.Store(ctx, definition.Properties)
+	if err != nil {
+		return Connection{}, secrets.clean(err)
+	}
+	opened, err := open(ctx, definition.Name, definition.Properties, store)
+	if err != nil {
+		return Connection{}, secrets.clean(err)
+	}
+	return Connection{
+		Catalog: redactedCatalog{opened, secrets},
+		Store:   redactedStore{store, secrets},
+		PathMap: storage.NewPathMap(definition.PathMap),
+		Filter:  filter,
+	}, nil
+}
+
+type redactor struct{ replacer *strings.Replacer }
+
+func (r redactor) clean(err error) error {
+	if err == nil {
+		return nil
+	}
+	return redactedError{r.replacer.Replace(err.Error()), err}
+}
+
+type redactedError struct {
+	message string
+	cause   error
+}
+
+func (e redactedError) Error() string { return e.message }
+func (e redactedError) Unwrap() error { return e.cause }
+
+type redactedCatalog struct {
+	inner catalog.Catalog
+	redactor
+}
+
+func (c redactedCatalog) List(ctx context.Context) ([]catalog.Entry, error) {
+	entries, err := c.inner.List(ctx)
+	return entries, c.clean(err)
+}
+
+func (c redactedCatalog) Current(ctx context.Context, name catalog.Name, known catalog.Pointer) (catalog.Pointer, error) {
+	pointer, err := c.inner.Current(ctx, name, known)
+	return pointer, c.clean(err)
+}
+
+func (c redactedCatalog) Close() error { return c.clean(c.inner.Close()) }
+
+type redactedStore struct {
+	inner storage.Store
+	redactor
+}
+
+func (s redactedStore) Open(ctx context.Context, path string) (io.ReadCloser, error) {
+	content, err := s.inner.Open(ctx, path)
+	return content, s.clean(err)
+}
+
+func (s redactedStore) Stat(ctx context.Context, path string) (storage.Object, error) {
+	object, err := s.inner.Stat(ctx, path)
+	return object, s.clean(err)
+}
+
+func (s redactedStore) List(ctx context.Context, folder string) ([]storage.Object, error) {
+	objects, err := s.inner.List(ctx, folder)
+	return objects, s.clean(err)
+}

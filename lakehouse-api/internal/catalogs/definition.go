@@ -1,0 +1,113 @@
+package catalogs
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"lakehouse/api/internal/server"
+	"lakehouse/common/catalog"
+)
+
+const supportedTypes = "sql (or jdbc), hadoop, rest or tables"
+
+// Names appear in paths of the API, so they hold nothing that needs escaping there.
+var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.-]{0,99}$`)
+
+// Checked returns the definition with its defaults filled in, or an error
+// located at the field that is wrong. It does not connect to anything.
+func (d Definition) Checked() (Definition, error) {
+	d.Name = strings.TrimSpace(d.Name)
+	d.Type = strings.ToLower(strings.TrimSpace(d.Type))
+	d.Schedule = strings.Join(strings.Fields(d.Schedule), " ")
+	d.TimeZone = strings.TrimSpace(d.TimeZone)
+	d, err := d.withoutZonePrefix()
+	if err != nil {
+		return d, err
+	}
+	d.TimeZone = cmp.Or(d.TimeZone, "UTC")
+	if d.Properties, err = trimKeys(d.Properties); err != nil {
+		return d, err
+	}
+	return d, cmp.Or(d.checkName(), d.checkType(), d.checkSchedule(), d.checkPatterns(), d.checkPathMap())
+}
+
+func trimKeys(properties map[string]string) (map[string]string, error) {
+	trimmed := make(map[string]string, len(properties))
+	for key, value := range properties {
+		key = strings.TrimSpace(key)
+		if key == "" {
+			return nil, server.Invalid("body.properties", "a property has no name; name it or remove it")
+		}
+		if _, repeated := trimmed[key]; repeated {
+			return nil, server.Invalid(propertyLocation(key), "the property %q is given twice; remove one", key)
+		}
+		trimmed[key] = value
+	}
+	return trimmed, nil
+}
+
+func propertyLocation(key string) string { return "body.properties." + key }
+
+func (d Definition) checkName() error {
+	if d.Name == "" {
+		return server.Invalid("body.name", "a catalog needs a name, such as prod")
+	}
+	if !validName.MatchString(d.Name) {
+		return server.Invalid("body.name", "the name %q cannot be used; write up to 100 letters, digits, dots, dashes and underscores, starting with a letter or a digit", d.Name)
+	}
+	return nil
+}
+
+func (d Definition) checkType() error {
+	switch d.Type {
+	case "sql", "jdbc":
+		return d.requireProperty("sqlite:////srv/catalog.db", "uri")
+	case "rest":
+		return d.requireProperty("https://catalog.example.com", "uri")
+	case "hadoop":
+		return d.requireProperty("/srv/warehouse or s3://lake/warehouse", "warehouse")
+	case "tables":
+		return d.requireProperty("/srv/warehouse/db/orders", "locations", "warehouse")
+	case "hive", "glue", "builtin":
+		return server.Invalid("body.type", "the type %s is not supported yet; use %s, the last of which reads any tables by their paths", d.Type, supportedTypes)
+	case "":
+		return server.Invalid("body.type", "a catalog needs a type: %s", supportedTypes)
+	default:
+		return server.Invalid("body.type", "there is no catalog type %q; use %s", d.Type, supportedTypes)
+	}
+}
+
+func (d Definition) requireProperty(example string, alternatives ...string) error {
+	if slices.ContainsFunc(alternatives, func(key string) bool { return strings.TrimSpace(d.Properties[key]) != "" }) {
+		return nil
+	}
+	return server.Invalid(propertyLocation(alternatives[0]), "a catalog of type %s needs the property %s, such as %s",
+		d.Type, strings.Join(alternatives, " or "), example)
+}
+
+func (d Definition) checkSchedule() error {
+	_, err := parseSchedule(d.Schedule, d.TimeZone)
+	return err
+}
+
+func (d Definition) checkPatterns() error {
+	if _, err := catalog.NewFilter(d.Include, nil); err != nil {
+		return server.Invalid("body.include", "%v", err)
+	}
+	if _, err := catalog.NewFilter(nil, d.Exclude); err != nil {
+		return server.Invalid("body.exclude", "%v", err)
+	}
+	return nil
+}
+
+func (d Definition) checkPathMap() error {
+	for _, from := range slices.Sorted(maps.Keys(d.PathMap)) {
+		if to := d.PathMap[from]; strings.TrimSpace(from) == "" || strings.TrimSpace(to) == "" {
+			return server.Invalid("body.path_map", "path_map maps %q to %q; give both the old prefix and the new one", from, to)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,215 @@
+// Package catalogs keeps the catalogs that are collected, and opens them.
+package catalogs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"gorm.io/gorm"
+
+	"lakehouse/api/internal/database"
+	"lakehouse/api/internal/jobs"
+	"lakehouse/api/internal/secrets"
+	"lakehouse/api/internal/server"
+)
+
+// Totals sums a catalog's tables.
+type Totals struct {
+	Tables, Troubled, ChargedBytes int64
+}
+
+// Ledger is what catalogs need of the ledger.
+type Ledger interface {
+	Untrack(ctx context.Context, catalog string) error
+	Totals(ctx context.Context) (map[string]Totals, error)
+}
+
+// Queue is what catalogs need of the job queue.
+type Queue interface {
+	Enqueue(ctx context.Context, kind jobs.Kind, catalog string, trigger jobs.Trigger) (jobs.Job, error)
+	CancelAll(ctx context.Context, catalog string) error
+	Activity(ctx context.Context, catalog string) (jobs.Activity, error)
+}
+
+// Service adds, edits, tests and removes catalogs.
+type Service struct {
+	db      *database.DB
+	box     *secrets.Box
+	drivers Drivers
+	queue   Queue
+	ledger  Ledger
+	logger  *slog.Logger
+}
+
+// New returns the service.
+func New(db *database.DB, box *secrets.Box, drivers Drivers, queue Queue, ledger Ledger, logger *slog.Logger) *Service {
+	return &Service{db: db, box: box, drivers: drivers, queue: queue, ledger: ledger, logger: logger}
+}
+
+// Create saves a new catalog and queues its first sweep.
+func (s *Service) Create(ctx context.Context, definition Definition) (Catalog, error) {
+	definition, err := definition.Checked()
+	if err != nil {
+		return Catalog{}, err
+	}
+	if definition, err = s.keepSecrets(definition, record{}); err != nil {
+		return Catalog{}, err
+	}
+	err = s.db.Write(ctx, func(tx *gorm.DB) error {
+		saved, taken, err := find(tx, definition.Name)
+		switch {
+		case err != nil:
+			return err
+		case saved.Removing:
+			return server.Errorf(server.CodeConflict, "the catalog %s is still being removed; try again in a moment", definition.Name)
+		case taken:
+			return &server.Error{
+				Code: server.CodeConflict, Location: "body.name",
+				Message: fmt.Sprintf("there is already a catalog named %s; edit it, or choose another name", definition.Name),
+			}
+		}
+		return s.save(tx, record{}, definition, FromAPI)
+	})
+	if err != nil {
+		return Catalog{}, err
+	}
+	if _, err := s.queueSweep(ctx, definition.Name, jobs.First); err != nil {
+		return Catalog{}, err
+	}
+	return s.Get(ctx, definition.Name)
+}
+
+// Update replaces a catalog's definition. The next sweep uses it.
+func (s *Service) Update(ctx context.Context, name string, definition Definition) (Catalog, error) {
+	err := s.db.Write(ctx, func(tx *gorm.DB) error {
+		saved, err := load(tx, name)
+		if err := cmp.Or(err, saved.checkEditable()); err != nil {
+			return err
+		}
+		if definition.Name = cmp.Or(definition.Name, name); definition.Name != name {
+			return server.Invalid("body.name", "a catalog cannot be renamed, because its history is kept under its name; leave the name as %s", name)
+		}
+		if definition, err = definition.Checked(); err != nil {
+			return err
+		}
+		if definition, err = s.keepSecrets(definition, saved); err != nil {
+			return err
+		}
+		return s.save(tx, saved, definition, FromAPI)
+	})
+	if err != nil {
+		return Catalog{}, err
+	}
+	return s.Get(ctx, name)
+}
+
+func (r *record) checkEditable() error {
+	if r.Origin == FromConfig {
+		return server.Errorf(server.CodeReadOnly, "the catalog %s comes from the config file; change or remove it there, then restart the server", r.Name)
+	}
+	return nil
+}
+
+// Remove stops collecting a catalog and charging for its tables. Their history stays.
+func (s *Service) Remove(ctx context.Context, name string) error {
+	saved, found, err := find(s.db.Read(ctx), name)
+	if err != nil {
+		return err
+	}
+	if !found {
+		return notFound(name)
+	}
+	if err := saved.checkEditable(); err != nil {
+		return err
+	}
+	return s.remove(context.WithoutCancel(ctx), name)
+}
+
+// remove hides the catalog first, so that no new sweep can open it, and waits
+// for the last one to stop, which would otherwise track its tables again.
+func (s *Service) remove(ctx context.Context, name string) error {
+	err := s.db.Write(ctx, func(tx *gorm.DB) error {
+		return tx.Model(&record{Name: name}).Update("removing", true).Error
+	})
+	if err != nil {
+		return err
+	}
+	if err := s.queue.CancelAll(ctx, name); err != nil {
+		return err
+	}
+	if err := s.ledger.Untrack(ctx, name); err != nil {
+		return err
+	}
+	return s.db.Write(ctx, func(tx *gorm.DB) error {
+		return tx.Where("removing").Delete(&record{Name: name}).Error
+	})
+}
+
+// Collect queues a sweep that starts after this call.
+func (s *Service) Collect(ctx context.Context, name string) (jobs.Job, error) {
+	if _, err := load(s.db.Read(ctx), name); err != nil {
+		return jobs.Job{}, err
+	}
+	return s.queueSweep(ctx, name, jobs.Manual)
+}
+
+func (s *Service) queueSweep(ctx context.Context, name string, trigger jobs.Trigger) (jobs.Job, error) {
+	now := time.Now()
+	job, err := s.queue.Enqueue(ctx, jobs.Sweep, name, trigger)
+	if err != nil {
+		return job, err
+	}
+	return job, s.MarkQueued(ctx, name, now)
+}
+
+// Get returns a catalog with the state of its sweeps.
+func (s *Service) Get(ctx context.Context, name string) (Catalog, error) {
+	saved, err := load(s.db.Read(ctx), name)
+	if err != nil {
+		return Catalog{}, err
+	}
+	views, err := s.views(ctx, []record{saved})
+	if err != nil {
+		return Catalog{}, err
+	}
+	return views[0], nil
+}
+
+// List returns a page of catalogs, by name.
+func (s *Service) List(ctx context.Context, params server.PageParams) (server.Page[Catalog], error) {
+	page, err := server.Paginate[record](s.db.Read(ctx).Model(&record{}).Where("NOT removing").Order("name"), params)
+	if err != nil {
+		return server.Page[Catalog]{}, err
+	}
+	views, err := s.views(ctx, page.Items)
+	return server.Page[Catalog]{Items: views, NextCursor: page.NextCursor, Total: page.Total}, err
+}
+
+func (s *Service) views(ctx context.Context, records []record) ([]Catalog, error) {
+	views := make([]Catalog, len(records))
+	for i, saved := range records {
+		activity, err := s.queue.Activity(ctx, saved.Name)
+		if err != nil {
+			return nil, err
+		}
+		views[i] = Catalog{
+			Name: saved.Name, Type: saved.Type, Schedule: saved.Schedule, TimeZone: saved.TimeZone, AllowWrites: saved.AllowWrites,
+			Include: saved.IncludeTables, Exclude: saved.ExcludeTables, PathMap: saved.PathMap, Properties: saved.Properties,
+			Origin: saved.Origin, ReadOnly: saved.Origin == FromConfig, NextRunAt: database.Time(saved.NextRunMs), Activity: activity,
+			CreatedAt: time.UnixMilli(saved.CreatedMs).UTC(), UpdatedAt: time.UnixMilli(saved.UpdatedMs).UTC(),
+		}
+		if _, err := s.definitionOf(saved); err != nil {
+			views[i].Problem = err.Error()
+		}
+	}
+	// Read after the jobs, so that a sweep shown as finished has all its tables counted.
+	totals, err := s.ledger.Totals(ctx)
+	for i := range views {
+		total := totals[views[i].Name]
+		views[i].Tables, views[i].Troubled, views[i].ChargedBytes = total.Tables, total.Troubled, total.ChargedBytes
+	}
+	return views, err
+}

@@ -1,0 +1,107 @@
+package catalogs
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"time"
+
+	"gorm.io/gorm"
+
+	"lakehouse/api/internal/server"
+)
+
+type record struct {
+	Name          string `gorm:"primaryKey"`
+	Type          string
+	Origin        Origin
+	Schedule      string
+	TimeZone      string
+	AllowWrites   bool
+	IncludeTables []string          `gorm:"serializer:json"`
+	ExcludeTables []string          `gorm:"serializer:json"`
+	PathMap       map[string]string `gorm:"serializer:json"`
+	Properties    map[string]string `gorm:"serializer:json"`
+	SealedSecrets string
+	FirstSweepDue bool
+	NextRunMs     *int64
+	Removing      bool
+	CreatedMs     int64
+	UpdatedMs     int64
+}
+
+func (record) TableName() string { return "catalogs" }
+
+// find also returns a catalog that is being removed.
+func find(db *gorm.DB, name string) (saved record, found bool, err error) {
+	result := db.Where("name = ?", name).Find(&saved)
+	return saved, result.RowsAffected > 0, result.Error
+}
+
+func load(db *gorm.DB, name string) (record, error) {
+	saved, found, err := find(db, name)
+	if err == nil && (!found || saved.Removing) {
+		return record{}, notFound(name)
+	}
+	return saved, err
+}
+
+// Names returns the names of all catalogs, in order.
+func (s *Service) Names(ctx context.Context) ([]string, error) {
+	var names []string
+	err := s.db.Read(ctx).Model(&record{}).Where("NOT removing").Order("name").Pluck("name", &names).Error
+	return names, err
+}
+
+// save writes a checked definition over saved, which is the zero value for a new catalog.
+func (s *Service) save(tx *gorm.DB, saved record, definition Definition, origin Origin) error {
+	now := time.Now()
+	if saved.Name == "" {
+		saved = record{Name: definition.Name, CreatedMs: now.UnixMilli(), FirstSweepDue: true}
+	}
+	if saved.Schedule != definition.Schedule || saved.TimeZone != definition.TimeZone {
+		saved.Schedule, saved.TimeZone = definition.Schedule, definition.TimeZone
+		if err := saved.planNextRun(now); err != nil {
+			return err
+		}
+	}
+	saved.Type, saved.Origin, saved.AllowWrites, saved.UpdatedMs = definition.Type, origin, definition.AllowWrites, now.UnixMilli()
+	saved.IncludeTables = append([]string{}, definition.Include...)
+	saved.ExcludeTables = append([]string{}, definition.Exclude...)
+	saved.PathMap = map[string]string{}
+	maps.Copy(saved.PathMap, definition.PathMap)
+
+	shown, secret := splitSecrets(definition.Properties)
+	saved.Properties, saved.SealedSecrets = shown, ""
+	if len(secret) > 0 {
+		encoded, err := json.Marshal(secret)
+		if err != nil {
+			return err
+		}
+		if saved.SealedSecrets, err = s.box.Seal(saved.Name, encoded); err != nil {
+			return server.Errorf(server.CodeUnavailable, "%v", err)
+		}
+	}
+	return tx.Save(&saved).Error
+}
+
+// definitionOf returns a saved catalog with its secrets in the clear.
+func (s *Service) definitionOf(saved record) (Definition, error) {
+	definition := Definition{
+		Name: saved.Name, Type: saved.Type, Schedule: saved.Schedule, TimeZone: saved.TimeZone, AllowWrites: saved.AllowWrites,
+		Include: saved.IncludeTables, Exclude: saved.ExcludeTables, PathMap: saved.PathMap, Properties: maps.Clone(saved.Properties),
+	}
+	if saved.SealedSecrets == "" {
+		return definition, nil
+	}
+	encoded, err := s.box.Open(saved.Name, saved.SealedSecrets)
+	if err != nil {
+		return Definition{}, err
+	}
+	err = json.Unmarshal(encoded, &definition.Properties)
+	return definition, err
+}
+
+func notFound(name string) error {
+	return server.NotFound("there is no catalog named %q", name)
+}

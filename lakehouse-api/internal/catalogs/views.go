@@ -1,0 +1,85 @@
+package catalogs
+
+import (
+	"reflect"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"lakehouse/api/internal/jobs"
+)
+
+// Origin is where a catalog is defined.
+type Origin string
+
+// The origins. A catalog from the config file cannot be changed through the API.
+const (
+	FromAPI    Origin = "api"
+	FromConfig Origin = "config"
+)
+
+// Definition is what a user says about a catalog, in the API or the config file.
+type Definition struct {
+	Name        string            `json:"name,omitempty" doc:"Letters, digits, dots, dashes and underscores. Required, except in an edit, which cannot change it."`
+	Type        string            `json:"type" doc:"sql, jdbc, hadoop, rest or tables."`
+	Schedule    string            `json:"schedule,omitempty" doc:"Five cron fields, or a shorthand such as @hourly or @every 10m. With none, the catalog is collected only on request."`
+	TimeZone    string            `json:"time_zone,omitempty" doc:"The schedule's IANA time zone. UTC unless set."`
+	AllowWrites bool              `json:"allow_writes,omitempty" doc:"Collecting never writes, whatever this says."`
+	Include     []string          `json:"include,omitempty" doc:"Patterns over namespace.table. With none, every table is included."`
+	Exclude     []string          `json:"exclude,omitempty"`
+	PathMap     map[string]string `json:"path_map,omitempty" doc:"Old path prefixes and their new places, for tables that were moved."`
+	Properties  map[string]string `json:"properties,omitempty" doc:"Iceberg's catalog and storage properties. A secret that is sent back masked keeps its saved value."`
+}
+
+// TransformSchema lets a script send back a Catalog as it got it: the fields
+// that only a Catalog has are ignored, while a misspelt one is still refused.
+func (Definition) TransformSchema(registry huma.Registry, schema *huma.Schema) *huma.Schema {
+	for name := range registry.Schema(reflect.TypeFor[Catalog](), false, "").Properties {
+		if schema.Properties[name] == nil {
+			schema.Properties[name] = &huma.Schema{ReadOnly: true, Description: "Ignored."}
+		}
+	}
+	schema.PrecomputeMessages()
+	return schema
+}
+
+// Catalog is a saved catalog, with its secrets masked.
+type Catalog struct {
+	Name        string            `json:"name"`
+	Type        string            `json:"type"`
+	Schedule    string            `json:"schedule"`
+	TimeZone    string            `json:"time_zone"`
+	AllowWrites bool              `json:"allow_writes"`
+	Include     []string          `json:"include"`
+	Exclude     []string          `json:"exclude"`
+	PathMap     map[string]string `json:"path_map"`
+	Properties  map[string]string `json:"properties" doc:"Secrets, and passwords inside addresses, read ********."`
+	Origin      Origin            `json:"origin" enum:"api,config"`
+	ReadOnly    bool              `json:"read_only" doc:"It comes from the config file, and is changed there."`
+	Problem     string            `json:"problem" doc:"Why it cannot be collected as saved, such as a lost secret key."`
+	NextRunAt   *time.Time        `json:"next_run_at"`
+	jobs.Activity
+	Tables       int64     `json:"tables"`
+	Troubled     int64     `json:"troubled" doc:"Tables that are incomplete or could not be read."`
+	ChargedBytes int64     `json:"charged_bytes"`
+	CreatedAt    time.Time `json:"created_at"`
+	UpdatedAt    time.Time `json:"updated_at"`
+}
+
+// ConnectionTest is the result of trying a catalog without saving it.
+type ConnectionTest struct {
+	OK       bool        `json:"ok" doc:"No step failed."`
+	Steps    []TestStep  `json:"steps"`
+	Tables   int         `json:"tables" doc:"Listed tables that the patterns include."`
+	Excluded int         `json:"excluded"`
+	Sample   []string    `json:"sample" doc:"The first few included tables."`
+	NextRuns []time.Time `json:"next_runs" doc:"The schedule's next three runs."`
+}
+
+// TestStep is one step of a connection test.
+type TestStep struct {
+	Name    string `json:"name" enum:"list,metadata,manifest_list" doc:"List the tables, load one's metadata, read its manifest list."`
+	Status  string `json:"status" enum:"passed,warning,failed,skipped"`
+	Message string `json:"message"`
+	Advice  string `json:"advice" doc:"What to change, after a warning or a failure."`
+}
