@@ -1,0 +1,72 @@
+# Building and testing use the same Go settings, so that they share one build cache.
+export CGO_ENABLED := 0
+
+PREFIX    ?= /usr/local
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PLATFORMS ?= $(shell go env GOOS)/$(shell go env GOARCH)
+
+GO_PACKAGES := ./lakehouse-api/... ./lakehouse-common/... ./lakehouse-ui/... ./sql/...
+LDFLAGS     := -s -w -X main.version=$(VERSION)
+NPM         := npm --prefix lakehouse-ui
+UI_PACKAGES := lakehouse-ui/node_modules/.package-lock.json
+CONSOLE     := lakehouse-ui/dist/console/index.html
+UI_SOURCES  := $(shell find lakehouse-ui/src lakehouse-ui/public) lakehouse-ui/index.html lakehouse-ui/vite.config.ts
+
+.PHONY: help demo build test test-go test-ui lint e2e interop bench generate check-generated dist install clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
+
+demo: build ## Serve a sample lakehouse (takes LAKEHOUSE_LISTEN and LAKEHOUSE_DATA_DIR)
+	@exec bin/lakehouse demo
+
+build: $(CONSOLE) ## Build bin/lakehouse, with the console inside
+	go build -ldflags '$(LDFLAGS)' -o bin/lakehouse ./lakehouse-api/cmd/lakehouse
+
+test: test-go test-ui ## Run the Go and console tests
+
+test-go:
+	go test -timeout 20m $(GO_PACKAGES)
+
+test-ui: $(UI_PACKAGES)
+	$(NPM) test
+
+lint: $(UI_PACKAGES) ## Run the linters and the type checks
+	scripts/golangci-lint.sh run $(GO_PACKAGES)
+	$(NPM) run lint
+	$(NPM) run typecheck
+	scripts/lint-python.sh
+	scripts/lint-shell.sh
+
+e2e: build ## Run the browser tests (needs Chromium)
+	$(NPM) run e2e
+
+interop: build ## Test against Spark, PyIceberg and real servers (needs Python, Java, Maven, micromamba)
+	interop/run.sh
+
+bench: build ## Run the benchmarks (needs Python)
+	bench/run.sh
+
+generate: $(UI_PACKAGES) ## Regenerate the OpenAPI document and the console's client
+	scripts/generate.sh
+
+check-generated: $(UI_PACKAGES) ## Fail if `make generate` would change anything
+	scripts/generate.sh --check
+
+dist: $(CONSOLE) ## Write release archives and checksums to dist/ (PLATFORMS="linux/arm64 darwin/arm64")
+	scripts/dist.sh '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)
+
+install: build ## Copy the binary to PREFIX/bin
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 0755 bin/lakehouse '$(DESTDIR)$(PREFIX)/bin/lakehouse'
+
+clean: ## Remove what was built
+	rm -rf bin dist lakehouse-ui/dist/console
+
+$(UI_PACKAGES): lakehouse-ui/package.json lakehouse-ui/package-lock.json
+	@command -v npm >/dev/null || { echo "The console is built with Node.js: install version 20.19 or newer." >&2; exit 1; }
+	$(NPM) ci --include=dev --no-audit --no-fund
+	@touch $@
+
+$(CONSOLE): $(UI_PACKAGES) $(UI_SOURCES)
+	$(NPM) run build

@@ -1,0 +1,30 @@
+# An example config file. docs/configuration.md describes every key.
+listen: 127.0.0.1:8080
+data_dir: /var/lib/lakehouse
+
+# A setting that is given here cannot be changed in the console.
+pricing:
+  currency: USD
+  per_gib_month: "0.023"
+  time_zone: UTC
+
+catalogs:
+  - name: prod
+    type: rest
+    schedule: "*/5 * * * *"
+    exclude: ["scratch.*"]
+    properties:
+      uri: https://catalog.example.com
+      credential: ${CATALOG_CREDENTIAL}
+      s3.region: us-east-1
+      s3.access-key-id: ${S3_ACCESS_KEY_ID}
+      s3.secret-access-key: ${S3_SECRET_ACCESS_KEY}
+
+  - name: archive
+    type: hadoop
+    schedule: "0 2 * * *"
+    time_zone: Europe/Berlin
+    path_map:
+      s3://old-lake/warehouse: /srv/archive
+    properties:
+      warehouse: /srv/archive
