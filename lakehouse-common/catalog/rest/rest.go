@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"lakehouse/common/catalog"
@@ -17,6 +18,8 @@ import (
 )
 
 const defaultSeparator = "%1F"
+
+var tableIsGone = regexp.MustCompile(`^NoSuch(Iceberg)?(Table|Namespace)`)
 
 type restCatalog struct {
 	client *client
@@ -76,8 +79,8 @@ func (c *restCatalog) configure(ctx context.Context, properties map[string]strin
 func (c *restCatalog) Current(ctx context.Context, name catalog.Name, known catalog.Pointer) (catalog.Pointer, error) {
 	// A server can default to only the snapshots that refs point at.
 	reply, err := c.client.get(ctx, c.tablesOf(name.Namespace)+"/"+escape(name.Table)+"?snapshots=all", known.ETag)
-	// A 404 with no Iceberg error in it comes from a proxy or a wrong path, and says nothing of the table.
-	if failed, ok := refusedWith(err, http.StatusNotFound); ok && failed.kind != "" && !strings.Contains(failed.kind, "Warehouse") {
+	// Any other 404 comes from a proxy or a wrong path, and says nothing of the table.
+	if failed, ok := refusedWith(err, http.StatusNotFound); ok && tableIsGone.MatchString(failed.kind) {
 		return catalog.Pointer{}, fmt.Errorf("%s: %w", name, catalog.ErrNoSuchTable)
 	}
 	if err != nil {

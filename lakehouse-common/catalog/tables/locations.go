@@ -56,8 +56,8 @@ func parseLocation(item string) (listedTable, error) {
 	folder := tableFolder(item)
 	if storage.Scheme(folder) != "file" {
 		_, folder, _ = strings.Cut(folder, ":")
-	} else if absolute, err := filepath.Abs(folder); err == nil {
-		folder = filepath.ToSlash(absolute)
+	} else if absolute, err := filepath.Abs(storage.Identity(item)); err == nil {
+		folder = tableFolder(filepath.ToSlash(absolute))
 	}
 	levels := strings.FieldsFunc(folder, func(r rune) bool { return r == '/' })
 	if len(levels) == 0 {

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awss3 "github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"lakehouse/common/storage"
 )
@@ -118,7 +120,10 @@ func (s *store) List(ctx context.Context, path string) ([]storage.Object, error)
 	if folder.key != "" && !strings.HasSuffix(folder.key, "/") {
 		folder.key += "/"
 	}
-	input := &awss3.ListObjectsV2Input{Bucket: &folder.bucket, Prefix: &folder.key, Delimiter: aws.String("/")}
+	input := &awss3.ListObjectsV2Input{
+		Bucket: &folder.bucket, Prefix: &folder.key, Delimiter: aws.String("/"),
+		EncodingType: types.EncodingTypeUrl, // XML cannot carry every key
+	}
 	var objects []storage.Object
 	exists := folder.key == ""
 	for tokens := map[string]bool{"": true}; ; {
@@ -149,12 +154,12 @@ func (s *store) List(ctx context.Context, path string) ([]storage.Object, error)
 func children(folder location, page *awss3.ListObjectsV2Output) []storage.Object {
 	var objects []storage.Object
 	for _, prefix := range page.CommonPrefixes {
-		key := strings.TrimSuffix(aws.ToString(prefix.Prefix), "/")
+		key := strings.TrimSuffix(keyOf(page, prefix.Prefix), "/")
 		objects = append(objects, storage.Object{Path: location{folder.bucket, key}.String(), IsFolder: true})
 	}
 	for _, object := range page.Contents {
 		// Hadoop marks a folder with an empty object of the folder's own name.
-		if key := aws.ToString(object.Key); key != folder.key {
+		if key := keyOf(page, object.Key); key != folder.key {
 			objects = append(objects, storage.Object{
 				Path: location{folder.bucket, key}.String(), Size: aws.ToInt64(object.Size),
 				Modified: aws.ToTime(object.LastModified), ETag: unquote(object.ETag),
@@ -162,6 +167,15 @@ func children(folder location, page *awss3.ListObjectsV2Output) []storage.Object
 		}
 	}
 	return objects
+}
+
+// keyOf decodes a listed key only if the server says that it encoded it.
+func keyOf(page *awss3.ListObjectsV2Output, listed *string) string {
+	key := aws.ToString(listed)
+	if decoded, err := url.QueryUnescape(key); err == nil && page.EncodingType == types.EncodingTypeUrl {
+		return decoded
+	}
+	return key
 }
 
 func unquote(etag *string) string { return strings.Trim(aws.ToString(etag), `"`) }

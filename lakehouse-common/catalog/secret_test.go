@@ -1,0 +1,24 @@
+package catalog_test
+
+import (
+	"strings"
+	"testing"
+
+	"lakehouse/common/catalog"
+)
+
+func TestIsSecret(t *testing.T) {
+	for keys, want := range map[string]bool{
+		`token credential s3.secret-access-key client.secret-access-key s3.session-token jdbc.password PASSWORD header.Authorization
+		header.X-Custom-Type s3.sse.key fs.s3a.secret.key gcs.oauth2.token adls.account-key adls.sas-token.account adls.connection-string
+		rest.auth.basic.password oss.access-key-secret urn:ietf:params:oauth:token-type:jwt`: true,
+		`uri warehouse catalog-name locations prefix scope audience oauth2-server-uri token-refresh-enabled token-expires-in-ms
+		client.credentials-provider s3.endpoint s3.region s3.access-key-id s3.path-style-access rest-page-size jdbc.user`: false,
+	} {
+		for key := range strings.FieldsSeq(keys) {
+			if catalog.IsSecret(key) != want {
+				t.Errorf("IsSecret(%q) = %t", key, !want)
+			}
+		}
+	}
+}
