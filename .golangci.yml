@@ -58,7 +58,7 @@ linters:
         features-do-not-import-the-wiring:
           files:
             - "**/lakehouse-api/internal/**"
-            - "!**/lakehouse-api/internal/app/**"
+            - "!**/lakehouse-api/internal/{app,demo}/**"
             - "!$test"
           deny:
             - { pkg: lakehouse/api/internal/app, desc: "imports point one way: cmd, then app, then features" }

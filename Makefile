@@ -44,8 +44,8 @@ e2e: build ## Run the browser tests (needs Chromium)
 interop: build ## Test against Spark, PyIceberg and real servers (needs Python, Java, Maven, micromamba)
 	interop/run.sh
 
-bench: build ## Run the benchmarks (needs Python)
-	bench/run.sh
+bench: build ## Run the benchmarks (needs Python; takes BENCH_ARGS)
+	bench/run.sh $(BENCH_ARGS)
 
 generate: $(UI_PACKAGES) ## Regenerate the OpenAPI document and the console's client
 	scripts/generate.sh

@@ -76,8 +76,9 @@ func (s *Service) changePassword(ctx context.Context, input *server.Body[Passwor
 	return &struct{}{}, s.setPassword(ctx, account.ID, input.Body.NewPassword, principal.Session)
 }
 
+// sessionCookie is Secure only over HTTPS, because a browser would otherwise drop it.
 func sessionCookie(ctx context.Context, token string, maxAge int) http.Cookie {
-	return http.Cookie{ //nolint:gosec // A browser would drop a Secure cookie that came over plain HTTP.
+	return http.Cookie{
 		Name: server.SessionCookie, Value: token, Path: server.Prefix, MaxAge: maxAge,
 		HttpOnly: true, SameSite: http.SameSiteStrictMode, Secure: server.ClientFrom(ctx).HTTPS,
 	}

@@ -25,7 +25,7 @@ func readFile(path string, environment Environment) (*file, error) {
 	if path == "" {
 		return parsed, nil
 	}
-	content, err := os.ReadFile(path) //nolint:gosec // The user names the file.
+	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the config file: %w; check --config or LAKEHOUSE_CONFIG", err)
 	}

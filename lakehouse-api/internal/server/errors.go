@@ -15,7 +15,7 @@ const (
 	CodeInvalid          Code = "invalid"
 	CodeSecretRequired   Code = "secret_required"
 	CodeUnauthenticated  Code = "unauthenticated"
-	CodeWrongCredentials Code = "wrong_credentials" //nolint:gosec // A name, not a credential.
+	CodeWrongCredentials Code = "wrong_credentials"
 	CodeForbidden        Code = "forbidden"
 	CodeNotFound         Code = "not_found"
 	CodeConflict         Code = "conflict"

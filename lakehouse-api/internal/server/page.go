@@ -28,7 +28,7 @@ func (p PageParams) Position() (int64, error) {
 	text, err := base64.RawURLEncoding.DecodeString(p.Cursor)
 	if err == nil {
 		if position, err := strconv.ParseUint(string(text), 10, 62); err == nil {
-			return int64(position), nil //nolint:gosec // It has 62 bits.
+			return int64(position), nil
 		}
 	}
 	return 0, Invalid("query.cursor", "the cursor is not valid; pass the next_cursor of the page before, or none for the first page")

@@ -1,0 +1,204 @@
+package access
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"lakehouse/api/internal/audit"
+	"lakehouse/api/internal/database/databasetest"
+	"lakehouse/api/internal/server"
+	"lakehouse/api/internal/server/servertest"
+)
+
+const password = "correct horse"
+
+type fixture struct {
+	*Service
+	client *servertest.Client
+	clock  time.Time
+}
+
+func newFixture(t *testing.T, trustedProxies ...string) *fixture {
+	db := databasetest.New(t)
+	service, err := Open(t.Context(), db)
+	require.NoError(t, err)
+	generated, err := service.EnsureAdmin(t.Context(), password)
+	require.NoError(t, err)
+	require.Empty(t, generated)
+	api, err := server.New(server.Options{DB: db, Authenticator: service, Logger: servertest.Logger(t), TrustedProxies: trustedProxies})
+	require.NoError(t, err)
+	service.Register(api)
+	f := &fixture{Service: service, client: servertest.For(t, api), clock: time.Now()}
+	service.now = func() time.Time { return f.clock }
+	return f
+}
+
+func login(client *servertest.Client, password string) servertest.Response {
+	return client.Do(http.MethodPost, "/auth/login", Credentials{Username: AdminName, Password: password})
+}
+
+func (f *fixture) token(password string) string {
+	return servertest.Decode[Session](login(f.client, password).Expect(http.StatusOK)).Token
+}
+
+func (f *fixture) me(token string) servertest.Response {
+	return f.client.As(token).Do(http.MethodGet, "/auth/me", nil)
+}
+
+func TestTheFirstStartMakesAPasswordOnce(t *testing.T) {
+	db := databasetest.New(t)
+	service, err := Open(t.Context(), db)
+	require.NoError(t, err)
+	generated, err := service.EnsureAdmin(t.Context(), "")
+	require.NoError(t, err)
+	assert.GreaterOrEqual(t, len(generated), 20)
+
+	again, err := service.EnsureAdmin(t.Context(), "a later start's password")
+	require.NoError(t, err)
+	assert.Empty(t, again)
+	account, correct, err := service.verify(t.Context(), AdminName, generated)
+	require.NoError(t, err)
+	assert.True(t, correct)
+	assert.True(t, strings.HasPrefix(account.PasswordHash, "$2a$"))
+}
+
+func TestSigningInAndOut(t *testing.T) {
+	f := newFixture(t)
+	response := login(f.client, password).Expect(http.StatusOK)
+	cookie, err := http.ParseSetCookie(response.Header.Get("Set-Cookie"))
+	require.NoError(t, err)
+	assert.True(t, cookie.HttpOnly)
+	assert.False(t, cookie.Secure)
+	assert.Equal(t, http.SameSiteStrictMode, cookie.SameSite)
+	assert.Contains(t, login(f.client.With("X-Forwarded-Proto", "https"), password).Header.Get("Set-Cookie"), "; Secure")
+
+	browser := f.client.With("Cookie", cookie.Name+"="+cookie.Value)
+	assert.Equal(t, User{ID: 1, Username: AdminName, Admin: true}, servertest.Get[User](browser, "/auth/me"))
+	token, other := servertest.Decode[Session](response).Token, f.token(password)
+	f.me(token).Expect(http.StatusOK)
+
+	signedOut := browser.With(server.CSRFHeader, "1").Do(http.MethodPost, "/auth/logout", nil).Expect(http.StatusNoContent)
+	assert.Contains(t, signedOut.Header.Get("Set-Cookie"), "Max-Age=0")
+	f.me(token).Problem(server.CodeUnauthenticated)
+	f.me(other).Expect(http.StatusOK)
+}
+
+func TestATokenOutlivesARestartButNotItsExpiry(t *testing.T) {
+	f := newFixture(t)
+	token := f.token(password)
+	restarted, err := Open(t.Context(), f.db)
+	require.NoError(t, err)
+	_, err = restarted.Authenticate(t.Context(), token)
+	require.NoError(t, err)
+
+	f.clock = f.clock.Add(sessionLength)
+	f.me(token).Problem(server.CodeUnauthenticated)
+}
+
+func TestOnlyTokensThatWereIssuedAreAccepted(t *testing.T) {
+	f := newFixture(t)
+	var claims jwt.RegisteredClaims
+	_, _, err := jwt.NewParser().ParseUnverified(f.token(password), &claims)
+	require.NoError(t, err)
+	sign := func(method jwt.SigningMethod, claims jwt.RegisteredClaims, key any) string {
+		token, err := jwt.NewWithClaims(method, claims).SignedString(key)
+		require.NoError(t, err)
+		return token
+	}
+	endless, fromDatabase := claims, claims
+	endless.ExpiresAt = nil
+	fromDatabase.ID = string(digest(claims.ID))
+
+	f.me(sign(jwt.SigningMethodHS256, claims, f.signingKey)).Expect(http.StatusOK)
+	for _, token := range []string{
+		"nonsense",
+		sign(jwt.SigningMethodNone, claims, jwt.UnsafeAllowNoneSignatureType),
+		sign(jwt.SigningMethodHS512, claims, f.signingKey),
+		sign(jwt.SigningMethodHS256, claims, []byte("another key")),
+		sign(jwt.SigningMethodHS256, endless, f.signingKey),
+		sign(jwt.SigningMethodHS256, fromDatabase, f.signingKey),
+	} {
+		f.me(token).Problem(server.CodeUnauthenticated)
+	}
+}
+
+func TestAWrongNameLooksLikeAWrongPasswordAndIsNotRecorded(t *testing.T) {
+	f := newFixture(t)
+	unknown := f.client.Do(http.MethodPost, "/auth/login", Credentials{Username: password, Password: password})
+	assert.Equal(t, login(f.client, "wrong").Problem(server.CodeWrongCredentials), unknown.Problem(server.CodeWrongCredentials))
+
+	var events []audit.Event
+	require.NoError(t, f.db.Read(t.Context()).Where("action = 'login'").Find(&events).Error)
+	assert.Len(t, events, 2)
+	assert.NotContains(t, fmt.Sprint(events), password)
+}
+
+func TestGuessingIsThrottledWithoutLockingTheOwnerOut(t *testing.T) {
+	f := newFixture(t, "10.0.0.1")
+	stranger := f.client.From("192.0.2.1:1")
+	for i := range failuresPerAccount {
+		login(stranger.With("X-Forwarded-For", fmt.Sprintf("198.51.100.%d", i)), "wrong").Problem(server.CodeWrongCredentials)
+	}
+	refused := login(stranger.With("X-Forwarded-For", "198.51.100.99"), password).Expect(http.StatusTooManyRequests)
+	assert.Equal(t, "300", refused.Header.Get("Retry-After"))
+	login(f.client.From("192.0.2.2:1"), password).Expect(http.StatusOK)
+
+	// Behind a trusted proxy, only the address that the proxy itself appended counts.
+	proxy := f.client.From("10.0.0.1:1")
+	login(proxy.With("X-Forwarded-For", "192.0.2.2, 192.0.2.1"), password).Problem(server.CodeThrottled)
+	login(proxy.With("X-Forwarded-For", "192.0.2.2"), password).Expect(http.StatusOK)
+
+	f.clock = f.clock.Add(throttleWindow)
+	login(stranger, password).Expect(http.StatusOK)
+}
+
+func TestTheThrottleCountsParallelGuessesAcrossNamesAndANetwork(t *testing.T) {
+	limiter := newThrottle()
+	var checked atomic.Int64
+	var guessers sync.WaitGroup
+	for i := range 100 {
+		guessers.Go(func() {
+			_ = limiter.attempt(fmt.Sprintf("2001:db8::%d", i), fmt.Sprint("user", i), time.Now, func() (bool, error) {
+				checked.Add(1)
+				return false, nil
+			})
+		})
+	}
+	guessers.Wait()
+	assert.EqualValues(t, failuresPerAddress, checked.Load())
+
+	limiter.source("192.0.2.1", time.Now().Add(time.Hour))
+	assert.Len(t, limiter.sources, 1, "idle addresses are forgotten")
+}
+
+func TestChangingThePasswordEndsOtherSessions(t *testing.T) {
+	f := newFixture(t)
+	own, other := f.token(password), f.token(password)
+	change := func(current, next string) servertest.Response {
+		return f.client.As(own).Do(http.MethodPost, "/auth/password", PasswordChange{CurrentPassword: current, NewPassword: next})
+	}
+	long := strings.Repeat("密", 30)
+	assert.Equal(t, "body.current_password", change("wrong", long).Problem(server.CodeInvalid).Errors[0].Location)
+	assert.Equal(t, "body.new_password", change(password, "short").Problem(server.CodeInvalid).Errors[0].Location)
+	change(password, long+"a").Expect(http.StatusNoContent)
+
+	f.me(own).Expect(http.StatusOK)
+	f.me(other).Problem(server.CodeUnauthenticated)
+	login(f.client, password).Problem(server.CodeWrongCredentials)
+	login(f.client, long+"b").Problem(server.CodeWrongCredentials)
+	login(f.client, long+"a").Expect(http.StatusOK)
+
+	reset, err := f.ResetPassword(t.Context(), AdminName, "")
+	require.NoError(t, err)
+	f.me(own).Problem(server.CodeUnauthenticated)
+	login(f.client, reset).Expect(http.StatusOK)
+}
