@@ -82,6 +82,12 @@ func (p Period) Usage(series Series) *big.Int {
 	return total
 }
 
+// Holds reports whether a series has any bytes at any time in the period.
+func (p Period) Holds(series Series) (holds bool) {
+	p.walk(series, Monthly, func(point Point, _ *big.Int) { holds = holds || point.Used })
+	return holds
+}
+
 // Bill prices the series of one period. It rounds the running total, not each
 // line, so that however the same bytes are grouped and stepped, the lines add
 // up to the same Total.

@@ -41,12 +41,6 @@ type DayChange struct {
 	Late ByteTime
 }
 
-// ChangeAt places a change of bytes at an instant.
-func (c Calendar) ChangeAt(ms, bytes int64) (Day, DayChange) {
-	day := c.DayAt(ms)
-	return day, Change(bytes, ms-c.Start(day))
-}
-
 // Change is a change of bytes that came this far into its day.
 func Change(bytes, intoDayMs int64) DayChange {
 	return DayChange{Bytes: bytes, Late: Held(bytes, intoDayMs)}

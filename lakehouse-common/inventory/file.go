@@ -133,3 +133,25 @@ type Move struct {
 	Files    *roaring.Bitmap
 	Measure  Measure
 }
+
+// ClassAmounts is an amount for each class.
+type ClassAmounts [classCount]Amount
+
+// NetByPartition returns what measured moves add to each partition's classes.
+// Metadata files, which are in no partition, are left out.
+func NetByPartition(moves []Move) map[uint32]*ClassAmounts {
+	net := map[uint32]*ClassAmounts{}
+	for _, move := range moves {
+		for partition, amount := range move.Measure.ByPartition {
+			if partition == 0 {
+				continue
+			}
+			if net[partition] == nil {
+				net[partition] = &ClassAmounts{}
+			}
+			net[partition][move.From].Add(*amount, -1)
+			net[partition][move.To].Add(*amount, 1)
+		}
+	}
+	return net
+}

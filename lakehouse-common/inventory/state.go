@@ -30,8 +30,8 @@ type State struct {
 	Snapshots        map[int64]*Snapshot     `json:"snapshots"`
 	Documents        Documents               `json:"documents"`
 
-	Classes [classCount]Set    `json:"classes"`
-	Totals  [classCount]Amount `json:"totals"`
+	Classes [classCount]Set `json:"classes"`
+	Totals  ClassAmounts    `json:"totals"`
 	// LiveSizes counts live data files by the bit length of their size.
 	LiveSizes map[int]*Amount `json:"live_sizes"`
 	// Withheld files are reached by no readable snapshot, but may be by an unreadable one.

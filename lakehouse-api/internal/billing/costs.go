@@ -1,0 +1,230 @@
+package billing
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"math/big"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"lakehouse/api/internal/namespace"
+	"lakehouse/api/internal/server"
+	"lakehouse/api/internal/usage"
+	"lakehouse/common/cost"
+	"lakehouse/common/inventory"
+)
+
+const (
+	defaultDays = 30
+	maxDays     = 3700
+	maxPoints   = 2_000_000
+)
+
+type costsInput struct {
+	From    string `query:"from" format:"date" doc:"30 days before to, unless given."`
+	To      string `query:"to" format:"date" doc:"Exclusive. Tomorrow, unless given."`
+	GroupBy string `query:"group_by" enum:"catalog,namespace,table,class,writer,partition" default:"catalog" doc:"Partition needs table."`
+	Step    string `query:"step" enum:"day,month" default:"day"`
+	Limit   int    `query:"limit" minimum:"0" doc:"How many groups to name. The rest are added up in one more."`
+	Format  string `query:"format" enum:"json,csv" default:"json"`
+	namespace.Filter
+	Table     int64  `query:"table" doc:"A table's id."`
+	Class     string `query:"class" enum:"live,pinned,history,metadata,orphan"`
+	Writer    int64  `query:"writer" doc:"A writer's id."`
+	Partition int64  `query:"partition" minimum:"-1" default:"-1" doc:"A partition's id, with table. Metadata files are partition 0."`
+}
+
+type costsOutput struct {
+	ContentType string `header:"Content-Type"`
+	Disposition string `header:"Content-Disposition"`
+	Body        []byte
+}
+
+func (s *Service) getCosts(ctx context.Context, in *costsInput) (*costsOutput, error) {
+	var costs Costs
+	err := s.db.Snapshot(ctx, func(tx *gorm.DB) (err error) {
+		costs, err = s.costs(tx, in)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if in.Format == "csv" {
+		body, err := costsCSV(costs, in.GroupBy)
+		name := fmt.Sprintf(`attachment; filename="cost-by-%s-%s-%s.csv"`, in.GroupBy, costs.From, costs.To)
+		return &costsOutput{ContentType: "text/csv; charset=utf-8", Disposition: name, Body: body}, err
+	}
+	body, err := json.Marshal(costs)
+	return &costsOutput{ContentType: "application/json", Body: body}, err
+}
+
+func (in *costsInput) query(today cost.Day) (query usage.Query, err error) {
+	query = usage.Query{To: today + 1, GroupBy: usage.Dimension(in.GroupBy), Filter: in.Filter, Writer: in.Writer}
+	if in.To != "" {
+		if query.To, err = cost.ParseDay(in.To); err != nil {
+			return query, server.Invalid("query.to", "%v", err)
+		}
+	}
+	if query.From = query.To - defaultDays; in.From != "" {
+		if query.From, err = cost.ParseDay(in.From); err != nil {
+			return query, server.Invalid("query.from", "%v", err)
+		}
+	}
+	if in.Table != 0 {
+		query.Tables = []int64{in.Table}
+	}
+	if in.Class != "" {
+		query.Classes = []string{in.Class}
+	}
+	if in.Partition >= 0 {
+		query.Partition = &in.Partition
+	}
+	byPartition := query.GroupBy == usage.ByPartition || query.Partition != nil
+	switch {
+	case query.From >= query.To:
+		err = server.Invalid("query.to", "to (%s) must be after from (%s): it is the first day that is left out", query.To, query.From)
+	case min(query.To, today+1)-query.From > maxDays:
+		err = server.Invalid("query.from", "the period is over %d days; ask for a shorter one", maxDays)
+	case byPartition && in.Table == 0:
+		err = server.Invalid("query.table", "partitions belong to one table; add table=ID")
+	case byPartition && (query.GroupBy == usage.ByWriter || in.Writer != 0):
+		err = server.Invalid("query.writer", "cost is kept by writer and by partition, but not by both; leave one out")
+	}
+	return query, err
+}
+
+// group is the usage behind one row of the answer.
+type group struct {
+	key    usage.Key
+	series cost.Series
+	usage  *big.Int
+	doubts []usage.Doubt
+	other  bool
+}
+
+func (s *Service) costs(tx *gorm.DB, in *costsInput) (costs Costs, err error) {
+	terms, err := s.Terms(tx)
+	if err != nil {
+		return costs, err
+	}
+	nowMs := s.Now().UnixMilli()
+	today := terms.Calendar.DayAt(nowMs)
+	query, err := in.query(today)
+	if err != nil {
+		return costs, err
+	}
+	if err := checkTable(tx, in.Table); err != nil {
+		return costs, err
+	}
+	step := cost.Daily
+	if in.Step == "month" {
+		step = cost.Monthly
+	}
+	period := cost.NewPeriod(terms.Calendar, query.From, query.To, step, nowMs)
+	groups, err := rankedGroups(tx, query, period)
+	if err != nil {
+		return costs, err
+	}
+	groups = foldPast(groups, in.Limit)
+	if step == cost.Daily && len(groups)*int(min(query.To, today+1)-query.From) > maxPoints {
+		return costs, server.Invalid("query.limit", "that is over %d points; set limit, use step=month, or ask for a shorter period", maxPoints)
+	}
+	costs = Costs{Currency: terms.Currency, TimeZone: terms.Calendar.Zone(min(query.To-1, today)).String(), From: query.From.String(), To: query.To.String()}
+	if costs.Groups, err = nameGroups(tx, query, groups); err != nil {
+		return costs, err
+	}
+	bill := cost.NewBill(period, terms.Price)
+	for i, group := range groups {
+		points, total := bill.Add(group.series)
+		orphans := in.Class == inventory.Orphan.String() || (query.GroupBy == usage.ByClass && group.key.Name == inventory.Orphan.String())
+		costs.Groups[i].Total, costs.Groups[i].Points = total.String(), describePoints(points, group.doubts, orphans)
+	}
+	costs.Total = bill.Total().String()
+	return costs, nil
+}
+
+func checkTable(tx *gorm.DB, id int64) error {
+	if id == 0 {
+		return nil
+	}
+	var found int64
+	if err := visibleTables(tx).Where("id = ?", id).Count(&found).Error; err != nil || found > 0 {
+		return err
+	}
+	return server.NotFound("there is no table %d", id)
+}
+
+func visibleTables(tx *gorm.DB) *gorm.DB {
+	return tx.Table("tables").Scopes(server.VisibleTables(tx.Statement.Context))
+}
+
+// rankedGroups returns the groups that held anything in the period, dearest first.
+func rankedGroups(tx *gorm.DB, query usage.Query, period cost.Period) ([]group, error) {
+	all, err := query.Series(tx)
+	if err != nil {
+		return nil, err
+	}
+	doubts, err := query.Doubts(tx)
+	if err != nil {
+		return nil, err
+	}
+	var groups []group
+	for key, series := range all {
+		if !period.Holds(*series) {
+			continue
+		}
+		doubtsKey := key
+		if query.GroupBy == usage.ByPartition {
+			doubtsKey = usage.Key{}
+		}
+		groups = append(groups, group{key: key, series: *series, usage: period.Usage(*series), doubts: doubts[doubtsKey]})
+	}
+	slices.SortFunc(groups, func(a, b group) int {
+		return cmp.Or(b.usage.Cmp(a.usage), cmp.Compare(a.key.ID, b.key.ID), cmp.Compare(a.key.Name, b.key.Name), cmp.Compare(a.key.Namespace, b.key.Namespace))
+	})
+	return groups, nil
+}
+
+// foldPast adds up the groups after the first limit.
+func foldPast(groups []group, limit int) []group {
+	if limit == 0 || len(groups) <= limit {
+		return groups
+	}
+	rest := group{other: true}
+	seen := map[usage.Doubt]bool{}
+	for _, group := range groups[limit:] {
+		rest.series.Merge(group.series)
+		for _, doubt := range group.doubts {
+			if !seen[doubt] {
+				seen[doubt] = true
+				rest.doubts = append(rest.doubts, doubt)
+			}
+		}
+	}
+	return append(groups[:limit], rest)
+}
+
+func describePoints(points []cost.Point, doubts []usage.Doubt, orphans bool) []CostPoint {
+	described := make([]CostPoint, len(points))
+	for i, point := range points {
+		view := CostPoint{Date: point.First.String(), Bytes: point.Bytes, Cost: point.Cost.String(), Estimated: orphans && point.Used}
+		for _, doubt := range doubts {
+			if doubt.From > point.Last || doubt.To < point.First {
+				continue
+			}
+			switch doubt.Kind {
+			case inventory.Reconstructed:
+				view.Reconstructed = view.Reconstructed || point.Used
+			case inventory.Estimated:
+				view.Estimated = true
+			case inventory.Incomplete:
+				view.Incomplete = true
+			}
+		}
+		described[i] = view
+	}
+	return described
+}

@@ -1,0 +1,41 @@
+// Package collector sweeps catalogs into the ledger, on a schedule or on demand.
+package collector
+
+import (
+	"lakehouse/common/catalog"
+	"lakehouse/common/storage"
+)
+
+// Source is an opened catalog, ready to be swept.
+type Source struct {
+	Name    string
+	Catalog catalog.Catalog
+	Store   storage.Store
+	PathMap storage.PathMap
+	// Includes applies the catalog's include and exclude patterns.
+	Includes func(catalog.Name) bool
+}
+
+// Options adjust one sweep.
+type Options struct {
+	// RetryIncomplete looks again for the missing files of tables whose pointer
+	// has not moved. Without it they are looked for once an hour.
+	RetryIncomplete bool
+}
+
+// Progress counts a sweep's tables. Done includes the changed and the failed.
+type Progress struct {
+	Total      int       `json:"total"`
+	Done       int       `json:"done"`
+	Changed    int       `json:"changed"`
+	Incomplete int       `json:"incomplete" doc:"Tables that were collected with files missing or damaged."`
+	Failed     int       `json:"failed"`
+	Dropped    int       `json:"dropped"`
+	Failures   []Failure `json:"failures" doc:"The first 100 tables that failed."`
+}
+
+// Failure is a table that a sweep could not collect.
+type Failure struct {
+	Table   string `json:"table"`
+	Message string `json:"message"`
+}

@@ -1,0 +1,210 @@
+package collector
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"lakehouse/api/internal/ledger"
+	"lakehouse/api/internal/namespace"
+	"lakehouse/common/catalog"
+)
+
+const (
+	// Asking for a pointer waits on the network; reading a table also needs memory.
+	concurrentPointers = 32
+	concurrentReads    = 8
+	maxListedFailures  = 100
+)
+
+// Sweeper brings the ledger up to date with a catalog.
+type Sweeper struct {
+	ledger *ledger.Ledger
+	logger *slog.Logger
+}
+
+// NewSweeper returns a sweeper that records into book.
+func NewSweeper(book *ledger.Ledger, logger *slog.Logger) *Sweeper {
+	return &Sweeper{ledger: book, logger: logger}
+}
+
+type nameKey struct{ namespace, table string }
+
+func keyOf(name catalog.Name) nameKey { return nameKey{namespace.Encode(name.Namespace), name.Table} }
+
+// sweep is one pass over a catalog.
+type sweep struct {
+	*Sweeper
+	source  Source
+	options Options
+	report  func(Progress)
+	reads   chan struct{}
+	// A name can have two tables between a drop and the sweep that records it.
+	byName     map[nameKey][]ledger.Tracked
+	byIdentity map[string][]ledger.Tracked
+
+	mutex    sync.Mutex
+	progress Progress
+	// found are the tracked tables that a listed name turned out to be.
+	found map[int64]bool
+	// settled are the names whose table is known, so that any other of that name is gone.
+	settled map[nameKey]bool
+	renamed map[int64]nameKey
+}
+
+// Sweep collects every table of a catalog whose pointer has moved. A table
+// that cannot be read is a Failure in the progress; an error means that the
+// catalog could not be listed in full, and then no table is taken for dropped.
+func (s *Sweeper) Sweep(ctx context.Context, source Source, options Options, report func(Progress)) (Progress, error) {
+	tracked, err := s.ledger.Tracked(ctx, source.Name)
+	if err != nil {
+		return Progress{}, err
+	}
+	if source.Includes == nil {
+		source.Includes = func(catalog.Name) bool { return true }
+	}
+	w := &sweep{
+		Sweeper: s, source: source, options: options, report: report, reads: make(chan struct{}, concurrentReads),
+		byName: map[nameKey][]ledger.Tracked{}, byIdentity: map[string][]ledger.Tracked{}, found: map[int64]bool{}, settled: map[nameKey]bool{},
+		renamed: map[int64]nameKey{},
+	}
+	for _, table := range tracked {
+		w.byName[keyOf(table.Name)] = append(w.byName[keyOf(table.Name)], table)
+		w.byIdentity[table.Identity] = append(w.byIdentity[table.Identity], table)
+	}
+	listedMs := s.ledger.Now().UnixMilli()
+	entries, listErr := source.Catalog.List(ctx)
+	listed := w.collectAll(ctx, entries)
+	err = w.endMissing(ctx, tracked, listed, listErr == nil)
+	if err == nil && listErr == nil {
+		err = s.ledger.NoteListing(ctx, source.Name, listedMs)
+	}
+	if ctx.Err() != nil {
+		// What was recorded stays, so its shared files must not be left counted twice.
+		return w.progress, errors.Join(ctx.Err(), s.ledger.SettleShares(context.WithoutCancel(ctx)))
+	}
+	return w.progress, errors.Join(listErr, err, s.ledger.SettleShares(ctx))
+}
+
+// collectAll collects the included entries, and returns their names.
+func (w *sweep) collectAll(ctx context.Context, entries []catalog.Entry) map[nameKey]bool {
+	listed := map[nameKey]bool{}
+	entries = slices.DeleteFunc(entries, func(entry catalog.Entry) bool {
+		// Paging can repeat a table while others are being created.
+		if listed[keyOf(entry.Name)] || !w.source.Includes(entry.Name) {
+			return true
+		}
+		listed[keyOf(entry.Name)] = true
+		return false
+	})
+	w.count(func(p *Progress) { p.Total = len(entries) })
+	var group errgroup.Group
+	group.SetLimit(concurrentPointers)
+	for _, entry := range entries {
+		if ctx.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			w.collectOrNoteFailure(ctx, entry)
+			return nil
+		})
+	}
+	_ = group.Wait() // Failures are counted, not returned.
+	slices.SortFunc(w.progress.Failures, func(a, b Failure) int { return cmp.Compare(a.Table, b.Table) })
+	return listed
+}
+
+func (w *sweep) count(change func(*Progress)) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	change(&w.progress)
+	if w.report != nil {
+		progress := w.progress
+		progress.Failures = slices.Clone(progress.Failures)
+		w.report(progress)
+	}
+}
+
+func (w *sweep) collectOrNoteFailure(ctx context.Context, entry catalog.Entry) {
+	result, err := w.collect(ctx, entry)
+	switch {
+	case ctx.Err() != nil && err != nil:
+	case errors.Is(err, catalog.ErrNoSuchTable):
+		// It went after the listing. The next sweep can tell a drop from a rename.
+		w.count(func(p *Progress) { p.Done++ })
+	case err != nil:
+		w.noteFailure(ctx, entry.Name, err)
+		w.count(func(p *Progress) { p.Done++ })
+	default:
+		w.count(func(p *Progress) {
+			w.found[result.tableID], w.settled[keyOf(entry.Name)] = true, true
+			p.Done++
+			if result.changed {
+				p.Changed++
+			}
+			if result.incomplete {
+				p.Incomplete++
+			}
+		})
+	}
+}
+
+func (w *sweep) noteFailure(ctx context.Context, name catalog.Name, failure error) {
+	w.logger.WarnContext(ctx, "cannot collect a table", "catalog", w.source.Name, "table", name.String(), "error", failure)
+	var err error
+	if known := w.byName[keyOf(name)]; len(known) == 0 {
+		err = w.ledger.AddPending(ctx, w.source.Name, name, failure.Error())
+	} else if last := known[len(known)-1]; last.Problem != failure.Error() {
+		err = w.ledger.SetProblem(ctx, last.ID, failure.Error())
+	}
+	if err != nil {
+		w.logger.ErrorContext(ctx, "cannot record why a table failed", "catalog", w.source.Name, "table", name.String(), "error", err)
+	}
+	w.count(func(p *Progress) {
+		if p.Failed++; len(p.Failures) < maxListedFailures {
+			p.Failures = append(p.Failures, Failure{Table: name.String(), Message: failure.Error()})
+		}
+	})
+}
+
+// endMissing stops charging the tracked tables that are now excluded or gone.
+func (w *sweep) endMissing(ctx context.Context, tracked []ledger.Tracked, listed map[nameKey]bool, wholeListing bool) error {
+	for _, table := range tracked {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		var err error
+		switch key := keyOf(table.Name); {
+		case w.found[table.ID]:
+		case !w.source.Includes(table.Name):
+			err = w.ledger.Exclude(ctx, table.ID)
+		case !wholeListing:
+		case w.settled[key] || (!listed[key] && w.confirmGone(ctx, table)):
+			if err = w.ledger.Drop(ctx, table.ID); err == nil && table.Identity != "" {
+				w.count(func(p *Progress) { p.Dropped++ })
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("cannot record that %s is gone: %w", table.Name, err)
+		}
+	}
+	return nil
+}
+
+// confirmGone asks for a table by name: a paged listing can miss one while others change.
+func (w *sweep) confirmGone(ctx context.Context, table ledger.Tracked) bool {
+	_, err := w.source.Catalog.Current(ctx, table.Name, table.Pointer)
+	if errors.Is(err, catalog.ErrNoSuchTable) {
+		return true
+	}
+	if err != nil && ctx.Err() == nil {
+		w.noteFailure(ctx, table.Name, fmt.Errorf("it is no longer listed, but the catalog does not confirm that it is gone: %w", err))
+	}
+	return false
+}

@@ -1,0 +1,170 @@
+package collector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"lakehouse/api/internal/ledger"
+	"lakehouse/common/catalog"
+	"lakehouse/common/inventory"
+	"lakehouse/common/metadata"
+	"lakehouse/common/storage"
+)
+
+const (
+	// maxLoads bounds how often a table is loaded again because it changed under the sweep.
+	maxLoads             = 4
+	retryIncompleteAfter = time.Hour
+)
+
+type tableResult struct {
+	tableID             int64
+	changed, incomplete bool
+}
+
+func (w *sweep) files() inventory.Source {
+	return inventory.Source{Store: w.source.Store, PathMap: w.source.PathMap}
+}
+
+func (w *sweep) collect(ctx context.Context, entry catalog.Entry) (result tableResult, err error) {
+	known := w.byName[keyOf(entry.Name)]
+	pointer := entry.Pointer
+	if pointer.Location == "" {
+		var last catalog.Pointer
+		if len(known) > 0 {
+			last = known[len(known)-1].Pointer
+		}
+		if pointer, err = w.source.Catalog.Current(ctx, entry.Name, last); err != nil {
+			return result, err
+		}
+	}
+	for _, table := range known {
+		if w.isCurrent(table, pointer) {
+			if table.Problem != "" {
+				err = w.ledger.SetProblem(ctx, table.ID, "")
+			}
+			return tableResult{tableID: table.ID, incomplete: table.Incomplete}, err
+		}
+	}
+	select {
+	case w.reads <- struct{}{}:
+		defer func() { <-w.reads }()
+	case <-ctx.Done():
+		return result, ctx.Err()
+	}
+	return w.read(ctx, entry.Name, pointer)
+}
+
+func (w *sweep) isCurrent(table ledger.Tracked, pointer catalog.Pointer) bool {
+	if table.Identity == "" || moved(table.Pointer, pointer) || !table.ReadWith(w.source.PathMap) {
+		return false
+	}
+	return !table.Incomplete || (!w.options.RetryIncomplete && w.ledger.Now().Sub(table.CollectedAt) < retryIncompleteAfter)
+}
+
+func moved(from, to catalog.Pointer) bool {
+	return to.Location == "" || from.Location != to.Location || (from.ETag != "" && to.ETag != "" && from.ETag != to.ETag)
+}
+
+// read records a table. Where a file is missing and the pointer has moved on,
+// an expiry has raced the sweep, and it starts again from the new pointer.
+func (w *sweep) read(ctx context.Context, name catalog.Name, pointer catalog.Pointer) (tableResult, error) {
+	for load := 1; ; load++ {
+		pointerMoved := func(ctx context.Context) bool {
+			latest, err := w.source.Catalog.Current(ctx, name, pointer)
+			if errors.Is(err, catalog.ErrNoSuchTable) {
+				pointer = catalog.Pointer{}
+				return true
+			}
+			if err != nil || load == maxLoads || !moved(pointer, latest) {
+				return false
+			}
+			pointer = latest
+			return true
+		}
+		outcome, err := w.record(ctx, name, pointer, pointerMoved)
+		if errors.Is(err, ledger.ErrPointerMoved) || (errors.Is(err, storage.ErrNotFound) && pointerMoved(ctx)) {
+			if pointer.Location == "" && pointer.Metadata == nil {
+				return tableResult{}, catalog.ErrNoSuchTable
+			}
+			continue
+		}
+		return tableResult{tableID: outcome.TableID, changed: true, incomplete: outcome.Incomplete}, err
+	}
+}
+
+func (w *sweep) record(ctx context.Context, name catalog.Name, pointer catalog.Pointer, pointerMoved func(context.Context) bool) (ledger.Outcome, error) {
+	version, err := w.load(ctx, pointer)
+	if err != nil {
+		return ledger.Outcome{}, err
+	}
+	tableID, err := w.identify(ctx, name, version.Table.Identity())
+	if err != nil {
+		return ledger.Outcome{}, err
+	}
+	return w.ledger.Record(ctx, ledger.Sighting{
+		TableID: tableID, Catalog: w.source.Name, Name: name, ETag: pointer.ETag,
+		Version: version, Source: w.files(), PointerMoved: pointerMoved,
+	})
+}
+
+// load prefers the file to what a catalog sent, which may leave snapshots out.
+func (w *sweep) load(ctx context.Context, pointer catalog.Pointer) (inventory.Version, error) {
+	if pointer.Location != "" {
+		version, err := w.files().Load(ctx, pointer.Location)
+		if pointer.Metadata == nil || !errors.Is(err, storage.ErrNotFound) {
+			return version, err
+		}
+	}
+	table, err := metadata.Parse(pointer.Metadata)
+	if err != nil {
+		return inventory.Version{}, fmt.Errorf("the metadata that the catalog sent cannot be read: %w", err)
+	}
+	return inventory.Version{Location: pointer.Location, Size: inventory.NotStored, Table: table}, nil
+}
+
+// identify returns the tracked table that now goes by name, or 0 for none.
+func (w *sweep) identify(ctx context.Context, name catalog.Name, identity string) (int64, error) {
+	candidates := w.byIdentity[identity]
+	for _, table := range candidates {
+		if keyOf(table.Name) == keyOf(name) {
+			return table.ID, nil
+		}
+	}
+	for _, table := range candidates {
+		left, err := w.hasLeftItsName(ctx, table)
+		if err != nil {
+			return 0, fmt.Errorf("cannot tell whether it is %s under a new name: %w", table.Name, err)
+		}
+		if left && w.claim(table.ID, name) {
+			return table.ID, nil
+		}
+	}
+	return 0, nil
+}
+
+// hasLeftItsName tells a rename from a second registration of the same table.
+func (w *sweep) hasLeftItsName(ctx context.Context, table ledger.Tracked) (bool, error) {
+	pointer, err := w.source.Catalog.Current(ctx, table.Name, table.Pointer)
+	if errors.Is(err, catalog.ErrNoSuchTable) {
+		return true, nil
+	}
+	if err != nil || !moved(table.Pointer, pointer) {
+		return false, err
+	}
+	version, err := w.load(ctx, pointer)
+	return err == nil && version.Table.Identity() != table.Identity, err
+}
+
+// claim gives a renamed table to the first name that asks for it.
+func (w *sweep) claim(tableID int64, name catalog.Name) bool {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if owner, taken := w.renamed[tableID]; taken {
+		return owner == keyOf(name)
+	}
+	w.renamed[tableID], w.found[tableID] = keyOf(name), true
+	return true
+}

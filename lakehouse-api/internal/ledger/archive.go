@@ -1,0 +1,106 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"lakehouse/api/internal/database"
+	"lakehouse/common/inventory"
+)
+
+// storedArchive reads a table's blocks. It cannot stage any.
+type storedArchive struct {
+	db      *gorm.DB
+	tableID int64
+}
+
+func (a storedArchive) Block(ctx context.Context, part inventory.Part, number uint32) (data []byte, err error) {
+	err = a.db.WithContext(ctx).Raw("SELECT data FROM table_blocks WHERE table_id = ? AND part = ? AND number = ?", a.tableID, int(part), number).
+		Row().Scan(&data)
+	if err != nil {
+		return nil, fmt.Errorf("reading block %d of part %d of table %d: %w", number, part, a.tableID, err)
+	}
+	return data, nil
+}
+
+func (a storedArchive) Blocks(ctx context.Context, part inventory.Part, visit func(uint32, []byte) error) error {
+	var number uint32
+	var data sql.RawBytes
+	query := a.db.WithContext(ctx).Raw("SELECT number, data FROM table_blocks WHERE table_id = ? AND part = ?", a.tableID, int(part))
+	return database.EachRow(query, []any{&number, &data}, func() error { return visit(number, data) })
+}
+
+func (a storedArchive) Partition(ctx context.Context, key string) (id uint32, err error) {
+	err = a.db.WithContext(ctx).Raw("SELECT id FROM partitions WHERE table_id = ? AND identity = ?", a.tableID, key).Row().Scan(&id)
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, nil
+	}
+	return id, err
+}
+
+func (storedArchive) Stage(context.Context, inventory.Part, uint32, []byte) error {
+	return errors.New("this archive is open for reading only")
+}
+
+func (a storedArchive) state() (*inventory.State, error) {
+	var data []byte
+	err := a.db.Raw("SELECT inventory FROM table_details WHERE table_id = ?", a.tableID).Row().Scan(&data)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return nil, err
+	}
+	return inventory.DecodeState(data)
+}
+
+// stagingBatch keeps each transaction to a few milliseconds.
+const stagingBatch = 2 << 20
+
+// errSuperseded stops an update that another has overtaken.
+var errSuperseded = errors.New("another sweep has taken over this table; the next one will finish it")
+
+// stagingArchive writes an update's blocks in short transactions. Nothing
+// refers to them until the update's last transaction.
+type stagingArchive struct {
+	storedArchive
+	writer  *database.DB
+	token   string
+	waiting []stagedBlock
+	size    int
+}
+
+type stagedBlock struct {
+	part   inventory.Part
+	number uint32
+	data   []byte
+}
+
+func (a *stagingArchive) Stage(ctx context.Context, part inventory.Part, number uint32, data []byte) error {
+	a.waiting = append(a.waiting, stagedBlock{part, number, data})
+	if a.size += len(data); a.size < stagingBatch {
+		return nil
+	}
+	return a.writer.Write(ctx, a.flush)
+}
+
+func (a *stagingArchive) flush(tx *gorm.DB) error {
+	var owned int64
+	if err := tx.Table("tables").Where("id = ? AND update_token = ?", a.tableID, a.token).Count(&owned).Error; err != nil {
+		return err
+	}
+	if owned == 0 {
+		return errSuperseded
+	}
+	waiting := a.waiting
+	a.waiting, a.size = nil, 0
+	return database.Repeat(tx, `
+		INSERT INTO table_blocks (table_id, part, number, data) VALUES (?, ?, ?, ?)
+		ON CONFLICT (table_id, part, number) DO UPDATE SET data = excluded.data`,
+		func(exec func(...any)) {
+			for _, block := range waiting {
+				exec(a.tableID, int64(block.part), int64(block.number), block.data)
+			}
+		})
+}

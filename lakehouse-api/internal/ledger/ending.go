@@ -1,0 +1,160 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+
+	"gorm.io/gorm"
+
+	"lakehouse/api/internal/usage"
+	"lakehouse/common/inventory"
+)
+
+// Drop stops charging a table that its catalog no longer has. Its history stays.
+func (l *Ledger) Drop(ctx context.Context, tableID int64) error {
+	return l.end(ctx, tableID, stateDropped)
+}
+
+// Exclude stops charging a table that is no longer collected. Its history
+// stays, and carries on if it is collected again.
+func (l *Ledger) Exclude(ctx context.Context, tableID int64) error {
+	return l.end(ctx, tableID, stateUntracked)
+}
+
+// Untrack excludes every table of a catalog that is being removed.
+func (l *Ledger) Untrack(ctx context.Context, catalogName string) error {
+	tables, err := l.Tracked(ctx, catalogName)
+	if err != nil {
+		return err
+	}
+	for _, table := range tables {
+		if err := l.Exclude(ctx, table.ID); err != nil {
+			return err
+		}
+	}
+	return l.SettleShares(ctx)
+}
+
+// NoteListing records that a catalog was listed in full at a time, and that
+// the tables missing from it have been dropped.
+func (l *Ledger) NoteListing(ctx context.Context, catalogName string, atMs int64) error {
+	return l.db.Write(ctx, func(tx *gorm.DB) error {
+		return tx.Exec(`
+			INSERT INTO catalog_listings (catalog, listed_ms) VALUES (?, ?)
+			ON CONFLICT (catalog) DO UPDATE SET listed_ms = excluded.listed_ms`, catalogName, atMs).Error
+	})
+}
+
+func (l *Ledger) end(ctx context.Context, tableID int64, state string) error {
+	var table tableRow
+	var endedMs, settledMs int64
+	var moves []inventory.Move
+	// Measuring every file is too slow for the one writer connection.
+	err := l.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		if err := tx.Where("ended_ms IS NULL").Take(&table, tableID).Error; err != nil {
+			return err
+		}
+		archive := storedArchive{tx, tableID}
+		stored, err := archive.state()
+		if err != nil {
+			return err
+		}
+		settledMs, endedMs = stored.AsOfMs, max(l.Now().UnixMilli(), stored.AsOfMs)
+		moves, err = stored.Ending(ctx, archive, endedMs)
+		return err
+	})
+	if errors.Is(err, gorm.ErrRecordNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return l.db.Write(ctx, func(tx *gorm.DB) error {
+		claimed := tx.Table("tables").
+			Where("id = ? AND ended_ms IS NULL AND metadata_location = ? AND COALESCE(collected_ms, 0) = COALESCE(?, 0)", tableID, table.MetadataLocation, table.CollectedMs).
+			Update("update_token", "")
+		if claimed.Error != nil {
+			return claimed.Error
+		}
+		if claimed.RowsAffected == 0 {
+			return errSuperseded
+		}
+		if table.State == statePending {
+			return tx.Delete(&table).Error
+		}
+		book, err := l.book(tx, tableID)
+		if err != nil {
+			return err
+		}
+		if state == stateDropped {
+			if moved, err := followMove(book, table, endedMs); err != nil || moved {
+				return err
+			}
+			if err := doubtDropTime(book, table.Catalog, settledMs, endedMs); err != nil {
+				return err
+			}
+		}
+		return storeEnding(book, table, state, endedMs, moves)
+	})
+}
+
+// doubtDropTime marks the days in which the drop happened, at an unknown time.
+func doubtDropTime(book usage.Book, catalogName string, settledMs, endedMs int64) error {
+	var listedMs int64
+	if err := book.Tx.Raw("SELECT listed_ms FROM catalog_listings WHERE catalog = ?", catalogName).Scan(&listedMs).Error; err != nil {
+		return err
+	}
+	return book.Doubt(inventory.Doubt{Kind: inventory.Estimated, FromMs: min(max(listedMs, settledMs), endedMs), ToMs: endedMs})
+}
+
+func storeEnding(book usage.Book, table tableRow, state string, endedMs int64, moves []inventory.Move) error {
+	if err := book.Add(moves); err != nil {
+		return err
+	}
+	if table.IncompleteSinceDay != nil {
+		doubt := inventory.Doubt{Kind: inventory.Incomplete, FromMs: book.Calendar.Start(*table.IncompleteSinceDay), ToMs: endedMs}
+		if err := book.Doubt(doubt); err != nil {
+			return err
+		}
+	}
+	var log history
+	log.add(endedMs, state == stateDropped, "state", "", &table.State, &state)
+	if err := log.store(book); err != nil {
+		return err
+	}
+	if err := setColumns(book.Tx, table.ID, map[string]any{"state": state, "ended_ms": endedMs, "problem": ""}); err != nil {
+		return err
+	}
+	return markSharesStale(book.Tx, table.ID, endedMs)
+}
+
+// followMove handles a table that was registered in its new place before it
+// was dropped from the old. The older row takes over the newer registration,
+// provided that it knows commits which that one does not, and would lose none.
+func followMove(book usage.Book, table tableRow, nowMs int64) (moved bool, err error) {
+	tx := book.Tx
+	var twins []tableRow
+	err = tx.Where("identity = @identity AND location = @location AND state = 'active' AND id > @id"+`
+		AND EXISTS (
+			SELECT 1 FROM commits AS ours WHERE ours.table_id = @id
+			AND ours.snapshot_id NOT IN (SELECT snapshot_id FROM commits WHERE table_id = tables.id))
+		AND NOT EXISTS (
+			SELECT 1 FROM commits AS theirs WHERE theirs.table_id = tables.id AND theirs.expired_ms IS NOT NULL
+			AND theirs.snapshot_id NOT IN (SELECT snapshot_id FROM commits WHERE table_id = @id))`,
+		map[string]any{"identity": table.Identity, "location": table.Location, "id": table.ID}).Order("id").Limit(1).Find(&twins).Error
+	if err != nil || len(twins) == 0 {
+		return false, err
+	}
+	twin := twins[0]
+	if err := markSharesStale(tx, twin.ID, 0); err != nil {
+		return false, err
+	}
+	if err := tx.Delete(&twin).Error; err != nil {
+		return false, err
+	}
+	var log history
+	if err := rename(tx, &log, table, twin.Catalog, twin.catalogName(), nowMs); err != nil {
+		return false, err
+	}
+	return true, log.store(book)
+}

@@ -1,0 +1,140 @@
+package ledger
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"lakehouse/api/internal/namespace"
+	"lakehouse/api/internal/server"
+	"lakehouse/common/catalog"
+	"lakehouse/common/storage"
+)
+
+// Tracked is what a sweep needs to know of a table that is in the ledger.
+type Tracked struct {
+	ID      int64
+	Name    catalog.Name
+	Pointer catalog.Pointer
+	// Identity is empty for a table that was never read.
+	Identity    string
+	Problem     string
+	Incomplete  bool
+	CollectedAt time.Time
+	pathMap     string
+}
+
+// ReadWith reports whether the table was last read under this path map.
+func (t Tracked) ReadWith(pathMap storage.PathMap) bool {
+	return t.pathMap == toJSON(pathMap.Prefixes())
+}
+
+// Tracked returns a catalog's tables, apart from those dropped or untracked.
+func (l *Ledger) Tracked(ctx context.Context, catalogName string) ([]Tracked, error) {
+	var rows []tableRow
+	err := l.db.Read(ctx).
+		Select("id, namespace, name, identity, metadata_location, etag, path_map, problem, incomplete_since_day, collected_ms").
+		Where("catalog = ? AND ended_ms IS NULL", catalogName).Order("id").Find(&rows).Error
+	tracked := make([]Tracked, len(rows))
+	for i, row := range rows {
+		tracked[i] = Tracked{
+			ID: row.ID, Name: row.catalogName(), Pointer: catalog.Pointer{Location: row.MetadataLocation, ETag: row.Etag},
+			Identity: row.Identity, Problem: row.Problem, Incomplete: row.IncompleteSinceDay != nil, pathMap: row.PathMap,
+		}
+		if row.CollectedMs != nil {
+			tracked[i].CollectedAt = timeOf(*row.CollectedMs)
+		}
+	}
+	return tracked, err
+}
+
+func (t tableRow) catalogName() catalog.Name {
+	return catalog.Name{Namespace: namespace.Decode(t.Namespace), Table: t.Name}
+}
+
+// SetProblem records why a table could not be read, or with "" that it could.
+func (l *Ledger) SetProblem(ctx context.Context, tableID int64, problem string) error {
+	return l.db.Write(ctx, func(tx *gorm.DB) error {
+		return setColumns(tx, tableID, map[string]any{"problem": strings.ToValidUTF8(problem, "\ufffd")})
+	})
+}
+
+// AddPending lists a table that could not be read, so that it is not overlooked.
+func (l *Ledger) AddPending(ctx context.Context, catalogName string, name catalog.Name, problem string) error {
+	return l.db.Write(ctx, func(tx *gorm.DB) error {
+		id, err := pendingRow(tx, catalogName, name)
+		if err != nil {
+			return err
+		}
+		return setColumns(tx, id, map[string]any{"problem": strings.ToValidUTF8(problem, "\ufffd")})
+	})
+}
+
+func pendingNamed(tx *gorm.DB, catalogName string, name catalog.Name) *gorm.DB {
+	return tx.Model(&tableRow{}).Where("catalog = ? AND namespace = ? AND name = ? AND state = ?",
+		catalogName, namespace.Encode(name.Namespace), name.Table, statePending)
+}
+
+// pendingRow returns the id of the pending table of this name, making it if need be.
+func pendingRow(tx *gorm.DB, catalogName string, name catalog.Name) (id int64, err error) {
+	if err = pendingNamed(tx, catalogName, name).Select("id").Scan(&id).Error; err != nil || id != 0 {
+		return id, err
+	}
+	err = tx.Raw(`
+		INSERT INTO tables (catalog, namespace, name, full_name, search_name, state)
+		VALUES (@catalog, @namespace, @name, @full_name, @search_name, 'pending') RETURNING id`,
+		nameColumns(catalogName, name)).Scan(&id).Error
+	return id, err
+}
+
+// returningRow finds the ended table that a newly listed one continues, or
+// returns 0. A dropped table may have moved anywhere. An untracked one still
+// exists, so the same uuid at another location is a copy of it.
+func returningRow(tx *gorm.DB, sighting Sighting) (int64, error) {
+	table := sighting.Version.Table
+	var rows []tableRow
+	err := tx.Where("identity = ? AND (state = ? OR (state = ? AND location = ?))", table.Identity(), stateDropped, stateUntracked, table.Location).
+		Order("ended_ms DESC, id").Find(&rows).Error
+	if err != nil || len(rows) == 0 {
+		return 0, err
+	}
+	for _, row := range rows {
+		if row.isNamed(sighting.Catalog, sighting.Name) {
+			return row.ID, nil
+		}
+	}
+	return rows[0].ID, nil
+}
+
+// CatalogTotal sums a catalog's tracked tables.
+type CatalogTotal struct {
+	Tables       int64
+	Troubled     int64
+	ChargedBytes int64
+}
+
+// CatalogTotals returns the totals of the tables that the caller may see.
+func (l *Ledger) CatalogTotals(ctx context.Context) (map[string]CatalogTotal, error) {
+	var rows []struct {
+		Catalog string
+		CatalogTotal
+	}
+	err := l.db.Read(ctx).Table("tables").Scopes(server.VisibleTables(ctx)).
+		Select("catalog, COUNT(*) AS tables, COUNT(CASE WHEN " + troubled + " THEN 1 END) AS troubled, SUM(charged_bytes) AS charged_bytes").
+		Where("ended_ms IS NULL").Group("catalog").Scan(&rows).Error
+	totals := make(map[string]CatalogTotal, len(rows))
+	for _, row := range rows {
+		totals[row.Catalog] = row.CatalogTotal
+	}
+	return totals, err
+}
+
+// resolvedPointer spells the table's metadata location the same in every catalog.
+func (t tableRow) resolvedPointer() string {
+	var prefixes map[string]string
+	_ = json.Unmarshal([]byte(t.PathMap), &prefixes) // It is empty until the table is read.
+	return storage.NewPathMap(prefixes).Resolve(t.MetadataLocation)
+}

@@ -1,0 +1,132 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"lakehouse/api/internal/database"
+	"lakehouse/common/inventory"
+)
+
+func (u *tableUpdate) storeFolders() error {
+	err := database.Repeat(u.tx, "INSERT INTO table_folders (table_id, folder) VALUES (?, ?) ON CONFLICT DO NOTHING", func(exec func(...any)) {
+		for _, folder := range u.change.Folders {
+			exec(u.before.ID, folder)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	switch {
+	case u.before.EndedMs != nil || u.before.PathMap != toJSON(u.state.PathMap) || u.before.Location != u.state.Location:
+		return markSharesStale(u.tx, u.before.ID, 0)
+	case len(u.change.Moves) > 0:
+		return markSharesStale(u.tx, u.before.ID, u.change.Moves[0].AtMs)
+	}
+	return nil
+}
+
+// neighbours selects the other tables that have a folder in common with one,
+// and had not ended by a time.
+func neighbours(tx *gorm.DB, tableID, sinceMs int64) *gorm.DB {
+	return tx.Model(&tableRow{}).Where(`
+		id <> @id AND (ended_ms IS NULL OR ended_ms >= @since) AND id IN (
+			SELECT theirs.table_id FROM table_folders AS ours JOIN table_folders AS theirs ON theirs.folder = ours.folder
+			WHERE ours.table_id = @id)`, map[string]any{"id": tableID, "since": sinceMs})
+}
+
+// markSharesStale notes that a table's timeline has changed from a time on.
+func markSharesStale(tx *gorm.DB, tableID, sinceMs int64) error {
+	marked := neighbours(tx, tableID, sinceMs).Update("share_changes", gorm.Expr("share_changes + 1"))
+	if marked.Error != nil || marked.RowsAffected == 0 {
+		return marked.Error
+	}
+	return setColumns(tx, tableID, map[string]any{"share_changes": gorm.Expr("share_changes + 1")})
+}
+
+// SettleShares charges once each file that several tables reach. It works only
+// on tables that have neighbours, and only after one of them has changed.
+func (l *Ledger) SettleShares(ctx context.Context) error {
+	var stale []int64
+	if err := l.db.Read(ctx).Table("tables").Where("share_changes > shares_settled").Order("id").Pluck("id", &stale).Error; err != nil {
+		return err
+	}
+	var failures error
+	for _, id := range stale {
+		if err := l.settleShares(ctx, id); err != nil && !errors.Is(err, gorm.ErrRecordNotFound) {
+			failures = errors.Join(failures, fmt.Errorf("working out the shared files of table %d: %w", id, err))
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	return failures
+}
+
+func (l *Ledger) settleShares(ctx context.Context, tableID int64) error {
+	var table tableRow
+	var ceded []inventory.Move
+	err := l.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		if err := tx.Take(&table, tableID).Error; err != nil {
+			return err
+		}
+		holder, err := loadHolder(tx, table)
+		if err != nil || len(holder.Moves) == 0 {
+			return err
+		}
+		startMs := holder.Moves[0].AtMs
+		for _, move := range holder.Moves {
+			startMs = min(startMs, move.AtMs)
+		}
+		var rows []tableRow
+		if err := neighbours(tx, tableID, startMs).Find(&rows).Error; err != nil {
+			return err
+		}
+		others := make([]inventory.Holder, len(rows))
+		for i, row := range rows {
+			if others[i], err = loadHolder(tx, row); err != nil {
+				return err
+			}
+		}
+		ceded, err = inventory.Ceded(ctx, holder, others)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return l.db.Write(ctx, func(tx *gorm.DB) error {
+		// If it was marked again meanwhile, whoever did that settles it.
+		cleared := tx.Table("tables").Where("id = ? AND share_changes = ?", tableID, table.ShareChanges).Update("shares_settled", table.ShareChanges)
+		if cleared.Error != nil || cleared.RowsAffected == 0 {
+			return cleared.Error
+		}
+		book, err := l.book(tx, tableID)
+		if err != nil {
+			return err
+		}
+		return book.SetCeded(ceded)
+	})
+}
+
+func loadHolder(tx *gorm.DB, table tableRow) (holder inventory.Holder, err error) {
+	archive := storedArchive{tx, table.ID}
+	holder = inventory.Holder{Age: table.ID, Archive: archive}
+	if table.EndedMs != nil {
+		holder.EndedMs = *table.EndedMs
+	}
+	if holder.State, err = archive.state(); err != nil {
+		return holder, err
+	}
+	var move inventory.Move
+	var files []byte
+	query := tx.Raw("SELECT at_ms, from_class, to_class, files FROM table_moves WHERE table_id = ? ORDER BY id", table.ID)
+	err = database.EachRow(query, []any{&move.AtMs, &move.From, &move.To, &files}, func() (err error) {
+		move.Files, err = inventory.DecodeSet(files)
+		holder.Moves = append(holder.Moves, move)
+		return err
+	})
+	return holder, err
+}

@@ -1,0 +1,226 @@
+package ledger
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+
+	"gorm.io/gorm"
+
+	"lakehouse/api/internal/database"
+	"lakehouse/api/internal/usage"
+	"lakehouse/common/catalog"
+	"lakehouse/common/inventory"
+)
+
+// Sighting is a version of a table, found under a name.
+type Sighting struct {
+	// TableID is the tracked table that it continues, or 0 for none.
+	TableID int64
+	Catalog string
+	Name    catalog.Name
+	ETag    string
+	Version inventory.Version
+	Source  inventory.Source
+	// PointerMoved is asked when files turn out to be missing: an expiry may have raced the sweep.
+	PointerMoved func(context.Context) bool
+}
+
+// ErrPointerMoved means that nothing was recorded, and the table should be loaded again.
+var ErrPointerMoved = errors.New("the table changed while it was being read")
+
+// Outcome is what Record did.
+type Outcome struct {
+	TableID    int64
+	Incomplete bool
+}
+
+// Record brings a table up to the version sighted. Readers see all of the
+// update or none of it, and recording the same version again changes nothing.
+func (l *Ledger) Record(ctx context.Context, sighting Sighting) (Outcome, error) {
+	archive := &stagingArchive{writer: l.db, token: rand.Text()}
+	var before tableRow
+	err := l.db.Write(ctx, func(tx *gorm.DB) (err error) {
+		before, err = claim(tx, sighting, archive.token)
+		return err
+	})
+	if err != nil {
+		return Outcome{}, err
+	}
+	archive.storedArchive = storedArchive{l.db.Read(ctx), before.ID}
+	state, err := archive.state()
+	if err != nil {
+		return Outcome{}, err
+	}
+	update := &tableUpdate{ledger: l, sighting: sighting, before: before, state: state, settledMs: state.AsOfMs}
+	if before.EndedMs != nil {
+		if update.ending, err = state.Ending(ctx, archive, *before.EndedMs); err != nil {
+			return Outcome{}, err
+		}
+	}
+	if update.change, err = inventory.Advance(ctx, state, archive, sighting.Source, sighting.Version, l.Now()); err != nil {
+		return Outcome{}, err
+	}
+	if update.change.NewProblems && sighting.PointerMoved != nil && sighting.PointerMoved(ctx) {
+		return Outcome{}, ErrPointerMoved
+	}
+	if update.encodedState, err = state.Encode(); err != nil {
+		return Outcome{}, err
+	}
+	err = l.db.Write(ctx, func(tx *gorm.DB) error {
+		if err := archive.flush(tx); err != nil {
+			return err
+		}
+		return update.store(tx)
+	})
+	return Outcome{TableID: before.ID, Incomplete: state.IncompleteSinceMs != 0}, err
+}
+
+// claim picks the row for a sighting, and makes token the only update that may write to it.
+func claim(tx *gorm.DB, sighting Sighting, token string) (row tableRow, err error) {
+	id := sighting.TableID
+	if id == 0 {
+		if id, err = returningRow(tx, sighting); err != nil {
+			return row, err
+		}
+	}
+	if id == 0 {
+		if id, err = pendingRow(tx, sighting.Catalog, sighting.Name); err != nil {
+			return row, err
+		}
+	}
+	if err := setColumns(tx, id, map[string]any{"update_token": token}); err != nil {
+		return row, err
+	}
+	err = tx.Take(&row, id).Error
+	// A move between catalogs can remove the row, or hand it to the other catalog.
+	if errors.Is(err, gorm.ErrRecordNotFound) || (err == nil && row.EndedMs == nil && row.Catalog != sighting.Catalog) {
+		err = errSuperseded
+	}
+	return row, err
+}
+
+// tableUpdate is the last transaction of an update, which makes it visible.
+type tableUpdate struct {
+	ledger   *Ledger
+	sighting Sighting
+	before   tableRow
+	// settledMs is the time of the version before, or 0.
+	settledMs    int64
+	state        *inventory.State
+	encodedState []byte
+	change       *inventory.Change
+	// ending is what was booked when the table was thought gone.
+	ending []inventory.Move
+
+	tx      *gorm.DB
+	book    usage.Book
+	history history
+}
+
+func (u *tableUpdate) store(tx *gorm.DB) (err error) {
+	u.tx = tx
+	if u.book, err = u.ledger.book(tx, u.before.ID); err != nil {
+		return err
+	}
+	for _, step := range []func() error{
+		u.storeName, u.storeUsage, u.storeMoves, u.storeCommits, u.storePartitions, u.storeShapes,
+		u.storeDetails, u.storeSummary, u.storeFolders, u.forgetManifests,
+	} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return u.history.store(u.book)
+}
+
+func (u *tableUpdate) isFirst() bool { return u.settledMs == 0 }
+
+func (u *tableUpdate) storeName() error {
+	nowMs := u.ledger.Now().UnixMilli()
+	if u.before.EndedMs != nil {
+		u.history.add(nowMs, true, "state", "", &u.before.State, new(stateActive))
+	}
+	if u.before.State != statePending {
+		if err := pendingNamed(u.tx, u.sighting.Catalog, u.sighting.Name).Delete(&tableRow{}).Error; err != nil {
+			return err
+		}
+	}
+	if u.before.isNamed(u.sighting.Catalog, u.sighting.Name) {
+		return nil
+	}
+	return rename(u.tx, &u.history, u.before, u.sighting.Catalog, u.sighting.Name, nowMs)
+}
+
+func rename(tx *gorm.DB, log *history, table tableRow, catalogName string, name catalog.Name, nowMs int64) error {
+	log.add(nowMs, true, "name", "", new(table.Catalog+"."+table.FullName), new(catalogName+"."+name.String()))
+	if err := setColumns(tx, table.ID, nameColumns(catalogName, name)); err != nil {
+		return err
+	}
+	return renameEngineWriters(tx, table.ID, name)
+}
+
+func (u *tableUpdate) storeUsage() error {
+	// A table that comes back was holding its files all along.
+	if len(u.ending) > 0 {
+		if err := u.book.Undo(u.ending); err != nil {
+			return err
+		}
+	}
+	for _, doubt := range u.change.Doubts {
+		if err := u.book.Doubt(doubt); err != nil {
+			return err
+		}
+	}
+	return u.book.Add(u.change.Moves)
+}
+
+func (u *tableUpdate) storeMoves() (err error) {
+	sets := make([][]byte, len(u.change.Moves))
+	for i, move := range u.change.Moves {
+		if sets[i], err = inventory.EncodeSet(move.Files); err != nil {
+			return err
+		}
+	}
+	return database.Repeat(u.tx, "INSERT INTO table_moves (table_id, at_ms, from_class, to_class, files) VALUES (?, ?, ?, ?, ?)",
+		func(exec func(...any)) {
+			for i, move := range u.change.Moves {
+				exec(u.before.ID, move.AtMs, int64(move.From), int64(move.To), sets[i])
+			}
+		})
+}
+
+func (u *tableUpdate) storeSummary() error {
+	summary, table := u.change.Summary, u.sighting.Version.Table
+	var incompleteSince any
+	if u.state.IncompleteSinceMs != 0 {
+		incompleteSince = u.book.Calendar.DayAt(u.state.IncompleteSinceMs)
+	}
+	if !u.isFirst() && u.before.Location != summary.Location {
+		u.noteChange("location", "", &u.before.Location, &summary.Location)
+	}
+	const lastCommit = " FROM commits WHERE table_id = tables.id ORDER BY at_ms DESC, number DESC LIMIT 1)"
+	return setColumns(u.tx, u.before.ID, map[string]any{
+		"state": stateActive, "ended_ms": nil, "problem": "", "update_token": "", "collected_ms": u.ledger.Now().UnixMilli(),
+		"identity": table.Identity(), "uuid": table.UUID, "path_map": toJSON(u.state.PathMap),
+		"metadata_location": u.sighting.Version.Location, "etag": u.sighting.ETag,
+		"format_version": summary.FormatVersion, "location": summary.Location,
+		"current_snapshot_id": summary.CurrentSnapshotID, "current_engine": summary.CurrentEngine,
+		"snapshots": summary.Snapshots, "unreadable_snapshots": summary.UnreadableSnapshots, "commits": u.state.Commits,
+		"data_files": summary.DataFiles, "delete_files": summary.DeleteFiles, "records": summary.Records,
+		"live_bytes": summary.Bytes.Live, "pinned_bytes": summary.Bytes.Pinned, "history_bytes": summary.Bytes.History,
+		"metadata_bytes": summary.Bytes.Metadata, "estimated_orphan_bytes": u.state.Totals[inventory.Orphan].Bytes,
+		"warnings": toJSON(summary.Warnings), "incomplete_since_day": incompleteSince,
+		"partitions":     gorm.Expr("(SELECT COUNT(*) FROM partitions WHERE table_id = tables.id AND data_files + delete_files > 0)"),
+		"last_commit_ms": gorm.Expr("(SELECT at_ms" + lastCommit),
+		"last_writer_id": gorm.Expr("(SELECT writer_id" + lastCommit),
+	})
+}
+
+func (u *tableUpdate) forgetManifests() error {
+	return database.Repeat(u.tx, "DELETE FROM table_blocks WHERE table_id = ? AND part = ? AND number = ?", func(exec func(...any)) {
+		for _, id := range u.change.ForgottenManifests {
+			exec(u.before.ID, int64(inventory.MembersPart), int64(id))
+		}
+	})
+}

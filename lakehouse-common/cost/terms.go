@@ -1,0 +1,8 @@
+package cost
+
+// Terms are what an installation bills by.
+type Terms struct {
+	Currency string
+	Price    Price
+	Calendar Calendar
+}
