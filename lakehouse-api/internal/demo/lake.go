@@ -23,10 +23,10 @@ const (
 
 const seed = 1
 
-// Snapshots expire in every table at the same hour, and one sweep follows.
+// Snapshots expire in every table at the same hour, so that the same sweeps serve them all.
 const (
 	expiryPeriod = 3 * day
-	firstExpiry  = 4 * time.Hour
+	firstExpiry  = 2*expiryPeriod + 4*time.Hour
 )
 
 // lake is the sample lakehouse while it is written.
@@ -63,7 +63,7 @@ func splitName(name string) (namespace, table string) {
 // write plays the stories to the end, and pauses for sweep at each moment when
 // the collector should look. The ledger only remembers the commits that it saw.
 func (l *lake) write(ctx context.Context, sweep func(moment time.Time) error) error {
-	if err := os.MkdirAll(warehouseDir(l.dir, ingestCatalog), 0o750); err != nil {
+	if err := os.MkdirAll(l.dir, 0o750); err != nil {
 		return err
 	}
 	for _, moment := range l.sweepMoments() {
@@ -92,9 +92,6 @@ func (l *lake) write(ctx context.Context, sweep func(moment time.Time) error) er
 
 func (l *lake) sweepMoments() []time.Time {
 	var offsets []time.Duration
-	for offset := firstExpiry; offset < forever; offset += expiryPeriod {
-		offsets = append(offsets, offset+lateness)
-	}
 	for _, s := range l.stories {
 		offsets = append(offsets, s.sweeps...)
 	}

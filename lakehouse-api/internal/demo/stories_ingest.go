@@ -172,7 +172,7 @@ func rollingWindow(s *story) {
 		retention:    4 * day,
 	})
 	t.appendDaily(time.Hour, s.kafkaConnect("inventory-sink"), 4500)
-	s.every(expiryPeriod, firstExpiry-time.Hour+expiryPeriod, forever, func(at time.Time) {
+	s.every(expiryPeriod, firstExpiry-time.Hour, forever, func(at time.Time) {
 		t.deleteBefore(at, s.trino("svc_retention"), at.Truncate(day).Add(-3*week))
 	})
 }

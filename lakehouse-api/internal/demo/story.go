@@ -51,7 +51,7 @@ func newStory(lake *lake, name string, tell func(*story)) *story {
 
 // at schedules one event.
 func (s *story) at(offset time.Duration, do func(at time.Time)) {
-	late := time.Duration(s.random.Int64N(lateness.Milliseconds())) * time.Millisecond
+	late := time.Duration(1+s.random.Int64N(lateness.Milliseconds())) * time.Millisecond
 	s.events = append(s.events, event{s.lake.start.Add(offset + late), do})
 }
 
@@ -63,10 +63,10 @@ func (s *story) every(period, from, until time.Duration, do func(at time.Time)) 
 }
 
 // watched is at for an event that metadata gives no time of its own, such as a
-// tag or a drop. A sweep follows it, so that the ledger has it on time.
+// tag, an expiry or a drop. With a sweep on either side the ledger can date it.
 func (s *story) watched(offset time.Duration, do func(at time.Time)) {
 	s.at(offset, do)
-	s.sweeps = append(s.sweeps, offset+lateness)
+	s.sweeps = append(s.sweeps, offset, offset+lateness)
 }
 
 // playUntil runs the events that are due.

@@ -24,8 +24,7 @@ type design struct {
 	partitioning []tablegen.PartitionField
 	// created is when the table appears; by default at the start.
 	created time.Duration
-	// retention is how long snapshots are kept; zero keeps them all. It must be
-	// longer than expiryPeriod, or commits would expire before a sweep saw them.
+	// retention is how long snapshots are kept; zero keeps them all.
 	retention     time.Duration
 	formatVersion int
 	properties    map[string]string
@@ -51,14 +50,18 @@ func (s *story) newTable(d design) *table {
 	t := &table{design: d, story: s, columnByID: map[int]column{}, rowsByPath: map[string][]row{}}
 	s.tables = append(s.tables, t)
 	s.at(d.created, t.create)
+	// A sweep finds it while it is empty, so none of its history has to be reconstructed.
+	s.sweeps = append(s.sweeps, d.created+lateness)
 	if d.retention == 0 {
 		return t
 	}
-	s.every(expiryPeriod, firstExpiry, forever, func(at time.Time) {
-		if t.exists() {
-			s.check(t.Expire(at, t.OlderThan(at.Add(-d.retention))...))
-		}
-	})
+	for offset := firstExpiry; offset < forever; offset += expiryPeriod {
+		s.watched(offset, func(at time.Time) {
+			if t.exists() {
+				s.check(t.Expire(at, t.OlderThan(at.Add(-d.retention))...))
+			}
+		})
+	}
 	return t
 }
 
