@@ -130,11 +130,17 @@ func TestWhatIsRetried(t *testing.T) {
 		fault   func(http.ResponseWriter)
 		retried bool
 	}{
-		"429":                {func(w http.ResponseWriter) { w.Header().Set("Retry-After", "1"); w.WriteHeader(429) }, true},
-		"503":                {func(w http.ResponseWriter) { w.WriteHeader(503) }, true},
-		"cut short":          {func(w http.ResponseWriter) { w.Header().Set("Content-Length", "100"); fmt.Fprint(w, "{}") }, true},
-		"403":                {func(w http.ResponseWriter) { w.WriteHeader(403) }, false},
-		"come back tomorrow": {func(w http.ResponseWriter) { w.Header().Set("Retry-After", "86400"); w.WriteHeader(503) }, false},
+		"429": {func(w http.ResponseWriter) {
+			w.Header().Set("Retry-After", "1")
+			w.WriteHeader(http.StatusTooManyRequests)
+		}, true},
+		"503":       {func(w http.ResponseWriter) { w.WriteHeader(http.StatusServiceUnavailable) }, true},
+		"cut short": {func(w http.ResponseWriter) { w.Header().Set("Content-Length", "100"); fmt.Fprint(w, "{}") }, true},
+		"403":       {func(w http.ResponseWriter) { w.WriteHeader(http.StatusForbidden) }, false},
+		"come back tomorrow": {func(w http.ResponseWriter) {
+			w.Header().Set("Retry-After", "86400")
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

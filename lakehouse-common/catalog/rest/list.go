@@ -25,6 +25,7 @@ const (
 // namespace is one namespace, and what the server said of it.
 type namespace struct {
 	levels      []string
+	listedBy    *namespace
 	children    [][]string
 	childrenErr error
 	tables      []string
@@ -34,31 +35,34 @@ type namespace struct {
 // List walks the namespaces one depth at a time. A namespace that cannot be
 // listed gives an error, along with the tables of the others.
 func (c *restCatalog) List(ctx context.Context) ([]catalog.Entry, error) {
-	pending, err := c.listNamespaces(ctx, nil)
+	top, err := c.listNamespaces(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
 	var all []*namespace
-	// Servers that ignore the parent parameter name the same namespaces again and again.
 	seen := map[string]bool{}
-	for depth := 0; len(pending) > 0; depth++ {
+	for depth, batch := 0, unseenChildren([]*namespace{{children: top}}, seen); len(batch) > 0; depth++ {
 		if depth == maxDepth {
 			return entriesOf(all), fmt.Errorf("the catalog's namespaces nest more than %d deep; check namespace-separator", maxDepth)
 		}
-		var batch []*namespace
-		for _, levels := range pending {
-			if key := strings.Join(levels, "\x00"); len(levels) > 0 && !seen[key] {
-				seen[key] = true
-				batch = append(batch, &namespace{levels: levels})
-			}
-		}
 		c.fill(ctx, batch)
-		all, pending = append(all, batch...), nil
-		for _, namespace := range batch {
-			pending = append(pending, namespace.children...)
-		}
+		all, batch = append(all, batch...), unseenChildren(batch, seen)
 	}
 	return entriesOf(all), c.firstProblem(ctx, all)
+}
+
+// unseenChildren skips repeats: a server that ignores the parent parameter names the same namespaces each time.
+func unseenChildren(parents []*namespace, seen map[string]bool) []*namespace {
+	var children []*namespace
+	for _, parent := range parents {
+		for _, levels := range parent.children {
+			if key := strings.Join(levels, "\x00"); len(levels) > 0 && !seen[key] {
+				seen[key] = true
+				children = append(children, &namespace{levels: levels, listedBy: parent})
+			}
+		}
+	}
+	return children
 }
 
 func (c *restCatalog) fill(ctx context.Context, batch []*namespace) {
@@ -107,7 +111,7 @@ func (c *restCatalog) firstProblem(ctx context.Context, all []*namespace) error 
 			tablesErr = nil
 		}
 		err := cmp.Or(tablesErr, childrenErr)
-		if err != nil && (!isNotFound(err) || !c.wasDropped(ctx, n.levels)) {
+		if err != nil && (!isNotFound(err) || !c.wasDropped(ctx, n)) {
 			return fmt.Errorf("listing the namespace %s: %w", strings.Join(n.levels, "."), err)
 		}
 	}
@@ -125,20 +129,12 @@ func isNotFound(err error) bool {
 
 // wasDropped tells a namespace that went during the walk from one whose name
 // the server did not understand, as with a wrong separator: that one is still listed.
-func (c *restCatalog) wasDropped(ctx context.Context, levels []string) bool {
-	for depth := range levels {
-		siblings, err := c.listNamespaces(ctx, levels[:depth])
-		if err != nil {
-			return false
-		}
-		if !slices.ContainsFunc(siblings, func(sibling []string) bool {
-			// A server that ignores the parent proves nothing by leaving this one out.
-			return len(sibling) <= depth || slices.Equal(sibling[:depth+1], levels[:depth+1])
-		}) {
-			return true
-		}
+func (c *restCatalog) wasDropped(ctx context.Context, n *namespace) bool {
+	siblings, err := c.listNamespaces(ctx, n.listedBy.levels)
+	if isNotFound(err) && n.listedBy.listedBy != nil {
+		return c.wasDropped(ctx, n.listedBy)
 	}
-	return false
+	return err == nil && !slices.ContainsFunc(siblings, func(levels []string) bool { return slices.Equal(levels, n.levels) })
 }
 
 func entriesOf(all []*namespace) []catalog.Entry {

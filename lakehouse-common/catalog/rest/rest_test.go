@@ -102,7 +102,7 @@ func TestRepliesThatAreNotAnEmptyCatalog(t *testing.T) {
 		"a proxy's 404":       {404, "not found", "HTTP 404"},
 		"an unknown route":    {404, `{"error": {"type": "NotFound"}}`, "HTTP 404"},
 		"no permission":       {403, `{"error": {"message": "no\nway"}}`, "HTTP 403: no way"},
-		"a page that repeats": {200, `{"next-page-token": "again"}`, ""},
+		"a page that repeats": {200, `{"next-page-token": "again"}`, "repeats a page"},
 	} {
 		for _, path := range []string{"/namespaces", "/db/tables", "/db/tables/t"} {
 			t.Run(name+path, func(t *testing.T) {
@@ -137,6 +137,15 @@ func TestWrongSeparatorIsAnError(t *testing.T) {
 			t.Errorf("got %v; want the table that could be listed", entries)
 		}
 	}
+}
+
+func TestChildNamedWithoutItsParentIsAnError(t *testing.T) {
+	s := newServer(t, "db.eu.t")
+	s.intercept = func(w http.ResponseWriter, r *http.Request) bool {
+		return r.FormValue("parent") == "db" && send(w, http.StatusOK, object{"namespaces": [][]string{{"eu"}}})
+	}
+	_, err := s.open(nil).List(t.Context())
+	catalogtest.ExpectFailure(t, err, "listing the namespace eu")
 }
 
 func TestNamespaceDroppedDuringTheWalk(t *testing.T) {

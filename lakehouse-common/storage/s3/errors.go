@@ -102,10 +102,10 @@ func codeOf(err error) string {
 	return ""
 }
 
-func responseOf(err error) *http.Response {
+func responseOf(err error) *smithyhttp.Response {
 	var failure *smithyhttp.ResponseError
-	if errors.As(err, &failure) && failure.Response != nil {
-		return failure.Response.Response
+	if errors.As(err, &failure) && failure.Response != nil && failure.Response.Response != nil {
+		return failure.Response
 	}
 	return nil
 }

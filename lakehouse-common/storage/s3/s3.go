@@ -209,7 +209,7 @@ type download struct {
 func (d download) Read(buffer []byte) (int, error) {
 	n, err := d.ReadCloser.Read(buffer)
 	switch {
-	case err == nil || err == io.EOF: //nolint:errorlint // only a bare EOF is a clean end
+	case err == nil || err == io.EOF:
 		return n, err
 	case d.ctx.Err() != nil:
 		return n, d.ctx.Err()
