@@ -1,15 +1,20 @@
 #!/usr/bin/env bash
-# Fetches the jars of interop/pom.xml into the tools folder and prints the folder that holds them.
+# Fetches the jars of interop/jars/NAME/pom.xml into the tools folder and prints the folder that holds them.
 set -euo pipefail
 
+name=${1:?usage: install-jars.sh spark|rest-server}
 root=$(cd "$(dirname "$0")/.." && pwd)
 tools=${LAKEHOUSE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/lakehouse-console}
-jars=$tools/spark-jars
-pom=$root/interop/pom.xml
+jars=$tools/$name-jars
+pom=$root/interop/jars/$name/pom.xml
 
+if [[ ! -f $pom ]]; then
+  echo "There is no list of jars at $pom." >&2
+  exit 2
+fi
 if ! cmp -s "$pom" "$jars/installed.xml"; then
   command -v mvn >/dev/null || {
-    echo "Spark's Iceberg jars are fetched with Maven: install it, with Java 17 or 21." >&2
+    echo "Iceberg's jars are fetched with Maven: install it, with Java 17 or 21." >&2
     exit 1
   }
   rm -rf "$jars"

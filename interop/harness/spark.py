@@ -1,0 +1,66 @@
+"""One local Spark, which can start over as another application."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from pyspark.sql import Row, SparkSession
+
+from harness.processes import HOST
+from harness.seaweed import REGION, WRITER, Seaweed
+
+DEFAULT_APP = "interop"
+
+
+class Spark:
+    def __init__(self, folder: Path, seaweed: Seaweed) -> None:
+        self._settings = {
+            "spark.master": "local[2]",
+            "spark.driver.host": HOST,
+            "spark.driver.bindAddress": HOST,
+            "spark.driver.extraClassPath": f"{os.environ['LAKEHOUSE_SPARK_JARS']}/*",
+            # The queries are tiny: compiling them well takes longer than running them.
+            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+            "spark.sql.codegen.wholeStage": "false",
+            "spark.sql.shuffle.partitions": "1",
+            "spark.default.parallelism": "1",
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+            "spark.log.level": "ERROR",
+            "spark.local.dir": str(folder / "local"),
+            "spark.sql.warehouse.dir": str(folder / "warehouse"),
+            "spark.sql.session.timeZone": "UTC",
+            "spark.sql.sources.partitionOverwriteMode": "dynamic",
+            "spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+            "spark.hadoop.fs.s3a.endpoint": seaweed.s3_endpoint,
+            "spark.hadoop.fs.s3a.endpoint.region": REGION,
+            "spark.hadoop.fs.s3a.path.style.access": "true",
+            "spark.hadoop.fs.s3a.connection.ssl.enabled": "false",
+            "spark.hadoop.fs.s3a.aws.credentials.provider": "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
+            "spark.hadoop.fs.s3a.access.key": WRITER.access,
+            "spark.hadoop.fs.s3a.secret.key": WRITER.secret,
+            "spark.hadoop.fs.s3a.fast.upload.buffer": "array",
+        }
+        self._session = self._start(DEFAULT_APP)
+
+    def _start(self, app: str) -> SparkSession:
+        return SparkSession.Builder().appName(app).config(map=dict(self._settings)).getOrCreate()
+
+    def restart_as(self, app: str) -> None:
+        self._session.stop()
+        self._session = self._start(app)
+
+    def add_catalog(self, name: str, properties: Mapping[str, str]) -> None:
+        prefix = f"spark.sql.catalog.{name}"
+        settings = {f"{prefix}.{key}": value for key, value in properties.items()}
+        settings |= {prefix: "org.apache.iceberg.spark.SparkCatalog", f"{prefix}.cache-enabled": "false"}
+        self._settings |= settings
+        for key, value in settings.items():
+            self._session.conf.set(key, value)
+
+    def sql(self, *statements: str) -> list[Row]:
+        """Runs the statements and returns the rows of the last."""
+        return [self._session.sql(statement).collect() for statement in statements][-1]
+
+    def stop(self) -> None:
+        self._session.stop()
