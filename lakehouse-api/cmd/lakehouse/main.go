@@ -1,0 +1,76 @@
+// Command lakehouse is Lakehouse Console: the server, and the tools around it.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	_ "time/tzdata" // Schedules and billing need time zones on hosts that have none.
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitFailure   = 1
+	exitWrongCall = 2
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal asks for a clean stop, and a second one kills.
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, arguments []string, stdout, stderr io.Writer) int {
+	called := false
+	root := &cobra.Command{
+		Use:           "lakehouse",
+		Short:         "Shows who wrote your Apache Iceberg tables and what they cost",
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		// Cobra gets this far only when the command, its flags and its arguments are right.
+		PersistentPreRun: func(*cobra.Command, []string) { called = true },
+	}
+	root.AddCommand(
+		newServeCommand(), newDemoCommand(), newCollectCommand(), newInspectCommand(),
+		newResetPasswordCommand(), newOpenAPICommand(), newVersionCommand(),
+	)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	if len(arguments) == 0 {
+		root.InitDefaultHelpCmd()
+		fmt.Fprintf(stderr, "%s\n\n%s", root.Short, root.UsageString())
+		return exitWrongCall
+	}
+	root.SetArgs(arguments)
+
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintf(stderr, "lakehouse: %s\n", strings.TrimSpace(err.Error()))
+	if _, wrongCall := errors.AsType[usageError](err); wrongCall || !called {
+		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())
+		return exitWrongCall
+	}
+	return exitFailure
+}
+
+// usageError is a mistake in the call, as opposed to a failure of the work.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func noArguments(command *cobra.Command, arguments []string) error {
+	if len(arguments) > 0 {
+		return fmt.Errorf("%s takes only flags, and was given %q", command.Name(), arguments[0])
+	}
+	return nil
+}

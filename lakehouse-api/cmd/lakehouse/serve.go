@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"lakehouse/api/internal/access"
+	"lakehouse/api/internal/app"
+	"lakehouse/api/internal/config"
+)
+
+func newServeCommand() *cobra.Command {
+	var flags config.Flags
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the console, the API and the scheduled sweeps",
+		Long: "Run the console, the API and the scheduled sweeps.\n\n" +
+			"The first start makes the user admin, with the password in " + adminPasswordVariable + "\nor else a random one, which is printed once.",
+		Args: noArguments,
+		RunE: func(command *cobra.Command, _ []string) error { return serve(command, flags) },
+	}
+	addConfigFlags(command, &flags)
+	command.Flags().StringVar(&flags.Listen, "listen", "", "listen on this `ADDR` (LAKEHOUSE_LISTEN, default "+config.DefaultListen+")")
+	return command
+}
+
+func serve(command *cobra.Command, flags config.Flags) error {
+	ctx, out := command.Context(), command.OutOrStdout()
+	settings, err := loadConfig(flags)
+	if err != nil {
+		return err
+	}
+	// First, so that a start that cannot listen changes nothing and spends no password.
+	listener, err := listen(ctx, settings.Listen)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = listener.Close() }()
+	return withApp(command, settings, func(opened *app.App) error {
+		password, err := opened.Access.EnsureAdmin(ctx, os.Getenv(adminPasswordVariable))
+		if err != nil {
+			return err
+		}
+		if password != "" {
+			printSignIn(command, password)
+		}
+		fmt.Fprintf(out, "Lakehouse Console is at %s\n", consoleURL(listener))
+		return opened.Serve(ctx, listener)
+	})
+}
+
+func printSignIn(command *cobra.Command, password string) {
+	fmt.Fprintf(command.OutOrStdout(), "Username: %s\nPassword: %s\nThis is shown only once. If you lose it, run `lakehouse reset-password`.\n", access.AdminName, password)
+}
+
+func listen(ctx context.Context, address string) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen or LAKEHOUSE_LISTEN", err)
+	}
+	return listener, nil
+}
+
+// consoleURL is where a browser on this machine finds the console.
+func consoleURL(listener net.Listener) string {
+	if address, ok := listener.Addr().(*net.TCPAddr); ok && address.IP.IsUnspecified() {
+		return fmt.Sprintf("http://localhost:%d", address.Port)
+	}
+	return "http://" + listener.Addr().String()
+}

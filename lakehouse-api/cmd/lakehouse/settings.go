@@ -1,0 +1,55 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"lakehouse/api/internal/app"
+	"lakehouse/api/internal/config"
+)
+
+const (
+	adminPasswordVariable = "LAKEHOUSE_ADMIN_PASSWORD"
+	logLevelVariable      = "LAKEHOUSE_LOG_LEVEL"
+)
+
+func addConfigFlags(command *cobra.Command, flags *config.Flags) {
+	command.Flags().StringVar(&flags.File, "config", "", "read settings from this YAML `FILE` (LAKEHOUSE_CONFIG)")
+	command.Flags().StringVar(&flags.DataDir, "data-dir", "", "keep the database in this `DIR` (LAKEHOUSE_DATA_DIR, default "+config.DefaultDataDir+")")
+}
+
+func loadConfig(flags config.Flags) (config.Config, error) {
+	if flags.Listen != "" {
+		if err := config.CheckListen(flags.Listen); err != nil {
+			return config.Config{}, usageError{fmt.Errorf("--listen: %w", err)}
+		}
+	}
+	return config.Load(flags, os.LookupEnv)
+}
+
+// withApp opens the product for the length of use.
+func withApp(command *cobra.Command, settings config.Config, use func(*app.App) error) error {
+	opened, err := app.Open(command.Context(), settings, app.Options{Drivers: drivers(), Logger: newLogger(command)})
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(opened), opened.Close())
+}
+
+// newLogger logs to standard error. A server tells of its routine work, and
+// other commands, which have their own output, only of trouble.
+func newLogger(command *cobra.Command) *slog.Logger {
+	level := new(slog.LevelVar)
+	if command.Name() != "serve" {
+		level.Set(slog.LevelWarn)
+	}
+	logger := slog.New(slog.NewTextHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
+	if text := os.Getenv(logLevelVariable); text != "" && level.UnmarshalText([]byte(text)) != nil {
+		logger.Warn(logLevelVariable+" is ignored; use debug, info, warn or error", "value", text)
+	}
+	return logger
+}

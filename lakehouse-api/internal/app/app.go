@@ -1,0 +1,159 @@
+// Package app puts the features together, for every command that uses the database.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net"
+	"sync"
+	"time"
+
+	"lakehouse/api/internal/access"
+	"lakehouse/api/internal/catalogs"
+	"lakehouse/api/internal/collector"
+	"lakehouse/api/internal/config"
+	"lakehouse/api/internal/database"
+	"lakehouse/api/internal/jobs"
+	"lakehouse/api/internal/secrets"
+	"lakehouse/api/internal/server"
+	"lakehouse/ui"
+)
+
+// Options are what a command adds to the settings.
+type Options struct {
+	Drivers catalogs.Drivers
+	Logger  *slog.Logger
+	// Sample marks the data and the prices as the demo's.
+	Sample bool
+	// Now is the ledger's clock, if not the real one. The demo back-dates its sweeps.
+	Now func() time.Time
+}
+
+// App is the product, opened on one data directory.
+type App struct {
+	Access   *access.Service
+	Catalogs *catalogs.Service
+	Jobs     *jobs.Queue
+
+	config config.Config
+	logger *slog.Logger
+	db     *database.DB
+	books  books
+}
+
+// Open opens the database and applies the settings. Nothing runs until Serve or Collect.
+func Open(ctx context.Context, settings config.Config, options Options) (*App, error) {
+	box, err := secrets.NewBox(settings.SecretKey, settings.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	db, err := database.Open(ctx, settings.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	app := &App{config: settings, db: db, logger: cmp.Or(options.Logger, slog.New(slog.DiscardHandler))}
+	if err := app.assemble(ctx, box, options); err != nil {
+		return nil, errors.Join(err, app.Close())
+	}
+	return app, nil
+}
+
+func (a *App) assemble(ctx context.Context, box *secrets.Box, options Options) (err error) {
+	if a.Access, err = access.Open(ctx, a.db); err != nil {
+		return err
+	}
+	if a.books, err = openBooks(ctx, a.db, a.config.Pricing, options); err != nil {
+		return err
+	}
+	if a.Jobs, err = jobs.New(a.db, a.config.DataDir, a.logger); err != nil {
+		return err
+	}
+	a.Catalogs = catalogs.New(a.db, box, options.Drivers, a.Jobs, a.books, a.logger)
+	a.Jobs.Handle(jobs.Sweep, collector.SweepJob(a.Catalogs, a.books.sweeper(a.logger)))
+	if err := a.Catalogs.Recover(ctx); err != nil || !a.config.FromFile {
+		return err
+	}
+	return a.Catalogs.Configure(ctx, a.config.Catalogs)
+}
+
+// Close stops the running jobs, which resume at the next start, and closes the database.
+func (a *App) Close() error {
+	var err error
+	if a.Jobs != nil {
+		err = a.Jobs.Close()
+	}
+	return errors.Join(err, a.db.Close())
+}
+
+// Collect sweeps a catalog as a job, in this process or in the server that
+// shares the data directory. It is an error if the job does not succeed.
+func (a *App) Collect(ctx context.Context, catalog string, watch func(jobs.Job)) (jobs.Job, error) {
+	job, err := a.Catalogs.Collect(ctx, catalog)
+	if err != nil {
+		return job, err
+	}
+	a.Jobs.Start(ctx)
+	if watch == nil {
+		watch = func(jobs.Job) {}
+	}
+	switch job, err = a.Jobs.Wait(ctx, job.ID, watch); {
+	case err != nil || job.State == jobs.Succeeded:
+		return job, err
+	case job.State == jobs.Failed && job.Error != nil:
+		return job, errors.New(*job.Error)
+	default:
+		return job, fmt.Errorf("job %d was %s", job.ID, job.State)
+	}
+}
+
+// Serve runs the API, the console, the schedules and the jobs until ctx ends.
+func (a *App) Serve(ctx context.Context, listener net.Listener) error {
+	var console fs.FS
+	if files, built := ui.Files(); built {
+		console = files
+	}
+	api, err := a.newAPI(server.Options{
+		DB: a.db, Authenticator: a.Access, Logger: a.logger, Console: console, TrustedProxies: a.config.TrustedProxies,
+	})
+	if err != nil {
+		return err
+	}
+	scheduler := collector.Scheduler{Timetable: a.Catalogs, Queue: a.Jobs, Logger: a.logger}
+	if err := scheduler.QueueDue(context.WithoutCancel(ctx), time.Now()); err != nil {
+		return err
+	}
+	a.Jobs.Start(ctx)
+
+	ctx, stop := context.WithCancel(ctx)
+	var background sync.WaitGroup
+	background.Go(func() { scheduler.Run(ctx) })
+	defer background.Wait()
+	defer stop()
+	return api.Serve(ctx, listener)
+}
+
+func (a *App) newAPI(options server.Options) (*server.API, error) {
+	api, err := server.New(options)
+	if err != nil {
+		return nil, err
+	}
+	a.Access.Register(api)
+	a.Catalogs.Register(api)
+	a.Jobs.Register(api)
+	a.books.register(api)
+	return api, nil
+}
+
+// OpenAPI returns the API's document. It needs no database, as no handler is called.
+func OpenAPI() ([]byte, error) {
+	unopened := &App{Access: &access.Service{}, Catalogs: &catalogs.Service{}, Jobs: &jobs.Queue{}, books: unopenedBooks()}
+	api, err := unopened.newAPI(server.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return api.Document()
+}
