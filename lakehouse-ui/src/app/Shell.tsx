@@ -1,0 +1,70 @@
+import { ActionIcon, Drawer } from "@mantine/core";
+import { Outlet } from "@tanstack/react-router";
+import { Menu, Search } from "lucide-react";
+import { useMemo, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { useSettings } from "@/api/settings";
+import { SearchPalette, spotlight } from "@/features/search/SearchPalette";
+import { createFormat, FormatContext } from "@/format/format";
+import { Brand, Navigation } from "./Navigation";
+import classes from "./Shell.module.css";
+import { useFreshFigures } from "./useFreshFigures";
+
+export function Shell() {
+  const { t, i18n } = useTranslation();
+  const { currency, time_zone, sample } = useSettings();
+  const format = useMemo(
+    () => createFormat(i18n.language, currency, time_zone),
+    [i18n.language, currency, time_zone],
+  );
+  const [menuOpened, setMenuOpened] = useState(false);
+  const closeMenu = () => setMenuOpened(false);
+  useFreshFigures();
+
+  return (
+    <FormatContext value={format}>
+      <a href="#main" className={classes.skip}>
+        {t("app.skip")}
+      </a>
+      <div className={classes.sidebar}>
+        <Navigation />
+      </div>
+      <header className={classes.topbar}>
+        <ActionIcon
+          variant="subtle"
+          color="gray"
+          size="lg"
+          aria-label={t("app.menu")}
+          onClick={() => setMenuOpened(true)}
+        >
+          <Menu size={18} />
+        </ActionIcon>
+        <Brand />
+        <ActionIcon
+          variant="subtle"
+          color="gray"
+          size="lg"
+          aria-label={t("search.title")}
+          onClick={spotlight.open}
+        >
+          <Search size={18} />
+        </ActionIcon>
+      </header>
+      <Drawer.Root opened={menuOpened} onClose={closeMenu} size={260}>
+        <Drawer.Overlay />
+        <Drawer.Content aria-label={t("app.menu")}>
+          <Navigation onLeave={closeMenu} />
+        </Drawer.Content>
+      </Drawer.Root>
+      <main id="main" tabIndex={-1} className={classes.main}>
+        {sample && (
+          <div className={classes.sample} role="note">
+            <span className="strong">{t("app.sample")}</span> {t("app.sampleWhy")}
+          </div>
+        )}
+        <Outlet />
+      </main>
+      <SearchPalette />
+    </FormatContext>
+  );
+}

@@ -1,0 +1,10 @@
+import { Coins, LayoutDashboard, ListChecks, PenLine, Settings, Table2 } from "lucide-react";
+
+export const destinations = [
+  { to: "/", name: "overview", icon: LayoutDashboard },
+  { to: "/tables", name: "tables", icon: Table2 },
+  { to: "/cost", name: "cost", icon: Coins },
+  { to: "/writers", name: "writers", icon: PenLine },
+  { to: "/jobs", name: "jobs", icon: ListChecks },
+  { to: "/settings", name: "settings", icon: Settings },
+] as const;

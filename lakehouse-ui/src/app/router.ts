@@ -1,0 +1,142 @@
+import type { QueryClient } from "@tanstack/react-query";
+import {
+  createRootRouteWithContext,
+  createRoute,
+  createRouter,
+  lazyRouteComponent as lazy,
+  redirect,
+} from "@tanstack/react-router";
+import { hasCode } from "@/api/errors";
+import { userQuery } from "@/api/session";
+import { settingsQuery } from "@/api/settings";
+import { readCostSearch } from "@/features/cost/search";
+import { readJobsSearch } from "@/features/jobs/search";
+import { readOverviewSearch } from "@/features/overview/search";
+import { readTableSearch } from "@/features/table/search";
+import { readTablesSearch } from "@/features/tables/search";
+import { readWriterSearch, readWritersSearch } from "@/features/writers/search";
+import { NotFound, PageFailure, PageLoading } from "./Fallbacks";
+import { integer, localPath, oneOf, parseSearch, stringifySearch, text } from "./searchParams";
+
+const root = createRootRouteWithContext<{ queryClient: QueryClient }>()();
+
+const signIn = createRoute({
+  getParentRoute: () => root,
+  path: "/sign-in",
+  validateSearch: (raw): { next?: string; reason?: "expired" } => ({
+    next: localPath(raw.next),
+    reason: oneOf(raw.reason, ["expired"]),
+  }),
+  component: lazy(() => import("@/features/auth/SignInPage"), "SignInPage"),
+});
+
+const shell = createRoute({
+  getParentRoute: () => root,
+  id: "shell",
+  beforeLoad: async ({ context: { queryClient }, location }) => {
+    try {
+      await queryClient.ensureQueryData(userQuery);
+      await queryClient.ensureQueryData(settingsQuery);
+    } catch (error) {
+      if (!hasCode(error, "unauthenticated")) throw error;
+      throw redirect({
+        to: "/sign-in",
+        search: { next: location.href === "/" ? undefined : location.href },
+      });
+    }
+  },
+  component: lazy(() => import("./Shell"), "Shell"),
+});
+const getParentRoute = () => shell;
+
+const pages = [
+  createRoute({
+    getParentRoute,
+    path: "/",
+    validateSearch: readOverviewSearch,
+    beforeLoad: async ({ context: { queryClient } }) => {
+      const { confirmed } = await queryClient.ensureQueryData(settingsQuery);
+      if (!confirmed) throw redirect({ to: "/setup" });
+    },
+    component: lazy(() => import("@/features/overview/OverviewPage"), "OverviewPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/setup",
+    component: lazy(() => import("@/features/setup/SetupPage"), "SetupPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/tables",
+    validateSearch: readTablesSearch,
+    component: lazy(() => import("@/features/tables/TablesPage"), "TablesPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/tables/$tableId",
+    params: { parse: ({ tableId }) => ({ tableId: integer(tableId) ?? 0 }) },
+    validateSearch: readTableSearch,
+    component: lazy(() => import("@/features/table/TablePage"), "TablePage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/cost",
+    validateSearch: readCostSearch,
+    component: lazy(() => import("@/features/cost/CostPage"), "CostPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/writers",
+    validateSearch: readWritersSearch,
+    component: lazy(() => import("@/features/writers/WritersPage"), "WritersPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/writers/$writerId",
+    params: { parse: ({ writerId }) => ({ writerId: integer(writerId) ?? -1 }) },
+    validateSearch: readWriterSearch,
+    component: lazy(() => import("@/features/writers/WriterPage"), "WriterPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/jobs",
+    validateSearch: readJobsSearch,
+    component: lazy(() => import("@/features/jobs/JobsPage"), "JobsPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/settings",
+    validateSearch: (raw): { tab?: "catalogs" | "billing" | "account" } => ({
+      tab: oneOf(raw.tab, ["catalogs", "billing", "account"]),
+    }),
+    component: lazy(() => import("@/features/settings/SettingsPage"), "SettingsPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/settings/catalog",
+    validateSearch: (raw): { name?: string } => ({ name: text(raw.name) }),
+    component: lazy(() => import("@/features/catalogs/CatalogPage"), "CatalogPage"),
+  }),
+  createRoute({ getParentRoute, path: "$", component: NotFound }),
+] as const;
+
+export function createAppRouter(queryClient: QueryClient) {
+  return createRouter({
+    routeTree: root.addChildren([signIn, shell.addChildren(pages)]),
+    context: { queryClient },
+    parseSearch,
+    stringifySearch,
+    scrollRestoration: true,
+    defaultPreload: "intent",
+    defaultErrorComponent: PageFailure,
+    defaultPendingComponent: PageLoading,
+    defaultPendingMs: 400,
+    defaultPendingMinMs: 0,
+  });
+}
+
+declare module "@tanstack/react-router" {
+  interface Register {
+    router: ReturnType<typeof createAppRouter>;
+  }
+}

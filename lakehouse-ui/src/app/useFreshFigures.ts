@@ -1,0 +1,27 @@
+import { useQuery, useQueryClient } from "@tanstack/react-query";
+import { useEffect, useRef } from "react";
+import { catalogsQuery } from "@/api/catalogs";
+import { settingsQuery } from "@/api/settings";
+
+/** Figures change only when a sweep ends, so only the catalogs are polled, and the rest reloads then. */
+export function useFreshFigures() {
+  const queryClient = useQueryClient();
+  const { data: catalogs } = useQuery({
+    ...catalogsQuery,
+    refetchInterval: ({ state }) =>
+      state.data?.some((catalog) => catalog.active_job) ? 1000 : 15_000,
+  });
+  // "Today" comes from the server, and moves on in a tab that is left open.
+  useQuery({ ...settingsQuery, refetchInterval: 300_000 });
+
+  const lastSweeps = catalogs?.map(({ last_job }) => last_job?.finished_at).join();
+  const seen = useRef(lastSweeps);
+  useEffect(() => {
+    if (seen.current !== undefined && seen.current !== lastSweeps) {
+      void queryClient.invalidateQueries({
+        predicate: ({ queryKey }) => queryKey[0] !== catalogsQuery.queryKey[0],
+      });
+    }
+    seen.current = lastSweeps;
+  }, [lastSweeps, queryClient]);
+}

@@ -1,0 +1,78 @@
+import { BarChart, ScatterChart } from "echarts/charts";
+import { GridComponent } from "echarts/components";
+import { use as register } from "echarts/core";
+import { type KeyboardEvent, type MouseEvent, useMemo, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { useFormat } from "@/format/format";
+import { describeStep, laneHeight, type TimelineView, timelineOption } from "./timelineOption";
+import { useChart, useSurface } from "./useChart";
+
+register([BarChart, ScatterChart, GridComponent]);
+
+interface TimelineChartProps extends Omit<TimelineView, "format" | "surface" | "t"> {
+  label: string;
+  height: number;
+  onSelect?: (date: string) => void;
+}
+
+/** Stacked bars over time. To the keyboard it is a slider: arrows move through the days, Enter opens one. */
+export default function TimelineChart(props: TimelineChartProps) {
+  const { label, height, timeline, measure, lanes, selected, selectHint, onSelect } = props;
+  const { t } = useTranslation();
+  const format = useFormat();
+  const surface = useSurface();
+  const view = useMemo(
+    () => ({ timeline, measure, lanes, selected, selectHint, format, surface, t }),
+    [timeline, measure, lanes, selected, selectHint, format, surface, t],
+  );
+  const { ref, chart } = useChart(useMemo(() => timelineOption(view), [view]));
+  const last = timeline.steps.length - 1;
+  const [moved, setMoved] = useState(Number.POSITIVE_INFINITY);
+  const cursor = Math.min(moved, last);
+
+  const select = (index: number) => {
+    const date = timeline.steps[index];
+    if (!date) return;
+    setMoved(index);
+    onSelect?.(date);
+  };
+  const onClick = (event: MouseEvent<HTMLElement>) => {
+    const x = event.clientX - event.currentTarget.getBoundingClientRect().left;
+    if (chart) select(chart.convertFromPixel({ xAxisIndex: 0 }, x));
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.altKey || event.metaKey) return;
+    if (event.key === "Enter") return select(cursor);
+    const moves: Record<string, number> = {
+      ArrowLeft: cursor - 1,
+      ArrowRight: cursor + 1,
+      Home: 0,
+      End: last,
+    };
+    const target = moves[event.key];
+    if (target === undefined) return;
+    event.preventDefault();
+    const index = Math.max(0, Math.min(last, target));
+    setMoved(index);
+    const x = chart?.convertToPixel({ xAxisIndex: 0 }, index);
+    chart?.dispatchAction({ type: "showTip", x, y: height / 3 });
+  };
+
+  return (
+    <div
+      role="slider"
+      tabIndex={0}
+      aria-label={label}
+      aria-valuemin={0}
+      aria-valuemax={last}
+      aria-valuenow={cursor}
+      aria-valuetext={describeStep(view, cursor)}
+      data-chart-opens={onSelect ? "" : undefined}
+      onClick={onClick}
+      onKeyDown={onKeyDown}
+      onBlur={() => chart?.dispatchAction({ type: "updateAxisPointer", currTrigger: "leave" })}
+    >
+      <div ref={ref} style={{ height: height + lanes.length * laneHeight }} />
+    </div>
+  );
+}

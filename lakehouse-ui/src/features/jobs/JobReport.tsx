@@ -1,0 +1,83 @@
+import { Button, Group, Stack, Text, Title } from "@mantine/core";
+import { useTranslation } from "react-i18next";
+import type { Job } from "@/api/types";
+import { ButtonLink } from "@/components/ButtonLink";
+import { Notice } from "@/components/Notice";
+import { Failure } from "@/components/States";
+import { useFormat } from "@/format/format";
+import { JobProgress, JobStatus, useOutcome } from "./JobStatus";
+import { cancelJob, isActive, retryJob, useJobAction } from "./queries";
+
+/** A job's progress, what went wrong in it, and what can be done about that. */
+export function JobReport({ job }: { job: Job }) {
+  const { t } = useTranslation();
+  const format = useFormat();
+  const outcomeOf = useOutcome();
+  const stopped = job.state === "failed" || job.state === "cancelled";
+  const action = useJobAction(stopped ? retryJob : cancelJob);
+  const { done, total, failed, failures } = job.progress;
+
+  return (
+    <Stack gap={12}>
+      <Group gap={8} role="status">
+        <JobStatus job={job} />
+        <span className="figure">{t("job.tablesDone", { done, total })}</span>
+        <span className="dimmed">{outcomeOf(job)}</span>
+      </Group>
+      <JobProgress job={job} />
+      {job.error && (
+        <Notice
+          tone={job.state === "failed" ? "danger" : "warning"}
+          title={
+            job.retry_at
+              ? t("job.retryingAt", { time: format.instant(job.retry_at) })
+              : isActive(job)
+                ? t("job.attemptFailed")
+                : t("job.failed")
+          }
+        >
+          {job.error}
+        </Notice>
+      )}
+      {action.error && <Failure error={action.error} />}
+      {(stopped || isActive(job) || failed > 0) && (
+        <Group gap={8}>
+          {job.state !== "succeeded" && (
+            <Button
+              variant="default"
+              loading={action.isPending}
+              disabled={isActive(job) && job.cancel_requested}
+              onClick={() => action.mutate(job.id)}
+            >
+              {stopped ? t("job.retry") : t("job.cancel")}
+            </Button>
+          )}
+          {(job.error || failed > 0) && (
+            <ButtonLink variant="default" to="/settings/catalog" search={{ name: job.catalog }}>
+              {t("overview.checkCatalog")}
+            </ButtonLink>
+          )}
+        </Group>
+      )}
+      {failures.length > 0 && (
+        <Stack gap={8}>
+          <div>
+            <Title order={3} size="sm">
+              {t("job.failures")}
+            </Title>
+            <Text c="dimmed">
+              {failed > failures.length
+                ? t("job.someFailures", { shown: failures.length, total: failed })
+                : t("job.failuresNote")}
+            </Text>
+          </div>
+          {failures.map(({ table, message }) => (
+            <Notice key={table} tone="warning" title={table}>
+              {message}
+            </Notice>
+          ))}
+        </Stack>
+      )}
+    </Stack>
+  );
+}

@@ -1,0 +1,116 @@
+import { Group, Stack, Text, ThemeIcon } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { ArrowRight, Check } from "lucide-react";
+import { useTranslation } from "react-i18next";
+import { catalogsQuery } from "@/api/catalogs";
+import { useSettings } from "@/api/settings";
+import type { Catalog } from "@/api/types";
+import { ButtonLink } from "@/components/ButtonLink";
+import { Notice } from "@/components/Notice";
+import { Page } from "@/components/Page";
+import { Panel } from "@/components/Panel";
+import { Loaded } from "@/components/States";
+import { CatalogForm } from "@/features/catalogs/CatalogForm";
+import { CatalogTable } from "@/features/catalogs/CatalogTable";
+import { JobReport } from "@/features/jobs/JobReport";
+import { BillingForm } from "@/features/settings/BillingForm";
+
+const steps = ["billing", "catalog", "sweep"] as const;
+
+/** The step follows from what the server holds, so a reload or a second browser resumes in the same place. */
+export function SetupPage() {
+  const { t } = useTranslation();
+  const { confirmed } = useSettings();
+  const catalogs = useQuery(catalogsQuery);
+  return (
+    <Page narrow title={t("setup.title")}>
+      <Loaded query={catalogs} height={400}>
+        {(all) => {
+          const step = !confirmed ? "billing" : all.length === 0 ? "catalog" : "sweep";
+          return (
+            <>
+              <Steps current={steps.indexOf(step)} />
+              <Text c="dimmed">{t(`setup.about.${step}`)}</Text>
+              {step === "billing" && (
+                <Panel title={t("billing.title")} note={t("billing.note")}>
+                  <BillingForm submitLabel={t("setup.continue")} />
+                </Panel>
+              )}
+              {step === "catalog" && <CatalogForm />}
+              {step === "sweep" && <FirstSweeps catalogs={all} />}
+            </>
+          );
+        }}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Steps({ current }: { current: number }) {
+  const { t } = useTranslation();
+  return (
+    <Group component="ol" gap="8px 24px" m={0} p={0}>
+      {steps.map((step, place) => (
+        <Group
+          component="li"
+          key={step}
+          gap={8}
+          aria-current={place === current ? "step" : undefined}
+        >
+          <ThemeIcon size={22} radius="xl" fz="xs" variant={place > current ? "default" : "filled"}>
+            {place < current ? <Check size={13} /> : place + 1}
+          </ThemeIcon>
+          <span className={place === current ? "strong" : "dimmed"}>
+            {t(`setup.steps.${step}`)}
+          </span>
+        </Group>
+      ))}
+    </Group>
+  );
+}
+
+function FirstSweeps({ catalogs }: { catalogs: Catalog[] }) {
+  const { t } = useTranslation();
+  const collected = catalogs.some((catalog) => catalog.charged_bytes > 0);
+  const finished = catalogs.every(({ active_job, last_job }) => !active_job && last_job);
+  return (
+    <Stack gap={12}>
+      {catalogs.map((catalog) => {
+        const job = catalog.active_job ?? catalog.last_job;
+        return (
+          <Panel key={catalog.name} title={catalog.name} flush={!job}>
+            {job ? <JobReport job={job} /> : <CatalogTable catalogs={[catalog]} />}
+            {job?.state === "succeeded" && job.progress.total === 0 && (
+              <Stack mt={12}>
+                <Notice
+                  tone="warning"
+                  title={t("setup.noTables")}
+                  action={
+                    <ButtonLink
+                      variant="default"
+                      to="/settings/catalog"
+                      search={{ name: catalog.name }}
+                    >
+                      {t("overview.checkCatalog")}
+                    </ButtonLink>
+                  }
+                >
+                  {t("setup.noTablesAdvice")}
+                </Notice>
+              </Stack>
+            )}
+          </Panel>
+        );
+      })}
+      <div>
+        <ButtonLink
+          to="/"
+          variant={finished && collected ? "filled" : "default"}
+          rightSection={<ArrowRight size={13} />}
+        >
+          {finished && collected ? t("setup.seeChart") : t("setup.skip")}
+        </ButtonLink>
+      </div>
+    </Stack>
+  );
+}

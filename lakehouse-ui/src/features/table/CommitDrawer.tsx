@@ -1,0 +1,135 @@
+import { Group, Title } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { useTranslation } from "react-i18next";
+import { api, unwrap } from "@/api/client";
+import type { Commit, TableDetail } from "@/api/types";
+import { ButtonLink } from "@/components/ButtonLink";
+import { Copyable, Fact, Facts } from "@/components/Facts";
+import { None } from "@/components/Figures";
+import { WriterLink } from "@/components/Links";
+import { Notice } from "@/components/Notice";
+import { SidePanel } from "@/components/SidePanel";
+import { Empty, Loaded } from "@/components/States";
+import { EvidenceTag } from "@/features/writers/EvidenceTag";
+import { useFormat } from "@/format/format";
+import { CommitLink } from "./CommitLink";
+import { CommitTags } from "./CommitTags";
+import { operationLabel } from "./operations";
+import { useTableSearch } from "./route";
+import { onTab } from "./search";
+
+export function CommitDrawer({ table }: { table: TableDetail }) {
+  const { t } = useTranslation();
+  const [{ commit: id }, update] = useTableSearch();
+  const query = useQuery({
+    queryKey: ["table", table.id, "commit", id],
+    enabled: id !== undefined,
+    queryFn: () =>
+      unwrap(
+        api.GET("/tables/{id}/commits", {
+          params: { path: { id: table.id }, query: { snapshot_id: id } },
+        }),
+      ),
+  });
+  return (
+    <SidePanel
+      title={t("commit.title")}
+      opened={id !== undefined}
+      onClose={() => update({ commit: undefined })}
+    >
+      <Loaded query={query}>
+        {({ items: [commit] }) =>
+          commit ? (
+            <CommitFacts commit={commit} table={table} />
+          ) : (
+            <Empty title={t("commit.unseen", { id: id ?? "" })} advice={t("commit.unseenAdvice")} />
+          )
+        }
+      </Loaded>
+    </SidePanel>
+  );
+}
+
+function CommitFacts({ commit, table }: { commit: Commit; table: TableDetail }) {
+  const { t } = useTranslation();
+  const format = useFormat();
+  const amounts = (bytes: number, files: number, records: number) =>
+    files === 0 ? (
+      <None />
+    ) : (
+      [
+        format.bytes(bytes),
+        t("unit.files", { count: files }),
+        t("unit.records", { count: records }),
+      ].join(" · ")
+    );
+  const summary = Object.entries(commit.summary);
+  return (
+    <>
+      {commit.problem && (
+        <Notice tone="danger" title={t("quality.name.unreadable")}>
+          {commit.problem}
+        </Notice>
+      )}
+      <Facts>
+        <Fact label={t("column.snapshot")}>
+          <Copyable value={commit.snapshot_id} />
+        </Fact>
+        <Fact label={t("column.operation")}>
+          <Group gap={6}>
+            {operationLabel(commit.operation, t)}
+            <CommitTags commit={commit} refs={table.refs} />
+          </Group>
+        </Fact>
+        <Fact label={t("column.committed")}>{format.instant(commit.committed_at)}</Fact>
+        <Fact label={t("column.writer")}>
+          <span className="link">
+            <WriterLink writer={commit.writer} />
+          </span>{" "}
+          <EvidenceTag evidence={commit.writer.evidence} />
+        </Fact>
+        <Fact label={t("column.run")}>
+          {commit.run_id ? <Copyable value={commit.run_id} /> : <None />}
+        </Fact>
+        <Fact label={t("commit.parent")}>
+          {commit.parent_snapshot_id ? <CommitLink id={commit.parent_snapshot_id} /> : <None />}
+        </Fact>
+        <Fact label={t("column.added")}>
+          {amounts(commit.added_bytes, commit.added_files, commit.added_records)}
+        </Fact>
+        <Fact label={t("column.removed")}>
+          {amounts(commit.removed_bytes, commit.removed_files, commit.removed_records)}
+        </Fact>
+      </Facts>
+      {commit.added_files > 0 && (
+        <Group>
+          <ButtonLink
+            variant="default"
+            from="/tables/$tableId"
+            search={onTab("files", { snapshot: commit.snapshot_id })}
+            resetScroll={false}
+          >
+            {t("commit.showFiles")}
+          </ButtonLink>
+        </Group>
+      )}
+      <div>
+        <Title order={3} size="sm">
+          {t("commit.summary")}
+        </Title>
+        <div className="dimmed">
+          {summary.length > 0 ? t("commit.summaryNote") : t("commit.noSummary")}
+        </div>
+      </div>
+      {summary.length > 0 && (
+        <Facts wideLabels>
+          {summary.map(([key, value]) => (
+            <Fact key={key} label={<code>{key}</code>}>
+              <code>{value}</code>
+            </Fact>
+          ))}
+        </Facts>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,84 @@
+import { Group } from "@mantine/core";
+import { useTranslation } from "react-i18next";
+import type { Schema } from "@/api/types";
+import { DataTable } from "@/components/DataTable";
+import { Panel } from "@/components/Panel";
+import { Tag } from "@/components/Tag";
+import { type ColumnDiff, diffSchemas } from "./schemaDiff";
+
+interface SchemaColumnsProps {
+  schema: Schema;
+  before?: Schema;
+  /** The column that a search led here for. */
+  found?: string;
+}
+
+export function SchemaColumns({ schema, before, found }: SchemaColumnsProps) {
+  const { t } = useTranslation();
+  const title = t("schema.version", { id: schema.schema_id });
+  return (
+    <Panel
+      flush
+      title={title}
+      note={before ? t("schema.comparedWith", { id: before.schema_id }) : t("schema.first")}
+    >
+      <DataTable
+        label={title}
+        rows={diffSchemas((before ?? schema).columns, schema.columns)}
+        rowKey={({ column }) => column.id}
+        isMuted={({ status }) => status === "removed"}
+        isSelected={({ column }) => column.name === found}
+        columns={[
+          {
+            header: t("schema.fieldId"),
+            numeric: true,
+            cell: ({ column }) => <span className="dimmed">{column.id}</span>,
+          },
+          {
+            header: t("column.column"),
+            cell: ({ column, status }) => (
+              <code style={{ paddingLeft: column.depth * 14 }}>
+                {status === "removed" ? <del>{column.name}</del> : column.name}
+              </code>
+            ),
+          },
+          {
+            header: t("column.type"),
+            cell: ({ column }) => (
+              <>
+                <code>{column.type}</code>
+                {column.required && <span className="dimmed"> · {t("schema.required")}</span>}
+              </>
+            ),
+          },
+          { header: t("column.change"), cell: (diff) => <DiffTags diff={diff} /> },
+          {
+            header: t("schema.doc"),
+            grow: true,
+            cell: ({ column }) => (
+              <span className="dimmed" title={column.doc}>
+                {column.doc}
+              </span>
+            ),
+          },
+        ]}
+      />
+    </Panel>
+  );
+}
+
+function DiffTags({ diff: { status, before, alterations } }: { diff: ColumnDiff }) {
+  const { t } = useTranslation();
+  return (
+    <Group gap={4} wrap="nowrap">
+      {status === "added" && <Tag tone="good">{t("column.added")}</Tag>}
+      {status === "removed" && <Tag tone="danger">{t("column.removed")}</Tag>}
+      {before &&
+        alterations.map((alteration) => (
+          <Tag key={alteration} tone="warning">
+            {t(`schema.alterations.${alteration}`, { name: before.name, type: before.type })}
+          </Tag>
+        ))}
+    </Group>
+  );
+}

@@ -1,0 +1,74 @@
+import { Link } from "@tanstack/react-router";
+import { useTranslation } from "react-i18next";
+import type { TableDetail } from "@/api/types";
+import { Notice } from "@/components/Notice";
+import { Tag } from "@/components/Tag";
+import { useFormat } from "@/format/format";
+import { tablePath } from "@/format/names";
+
+export function TableNotices({ table }: { table: TableDetail }) {
+  const { t } = useTranslation();
+  const format = useFormat();
+  const { state, problem, warnings, registrations, collected_at, ended_at } = table;
+  return (
+    <>
+      {problem && (
+        <Notice
+          tone="danger"
+          title={
+            collected_at
+              ? t("table.stale", { time: format.minute(collected_at) })
+              : t("table.neverRead")
+          }
+        >
+          <div>{problem}</div>
+          <Link to="/jobs" search={{ catalog: table.catalog }}>
+            {t("table.seeSweeps")}
+          </Link>
+        </Notice>
+      )}
+      {state !== "active" && !problem && (
+        <Notice
+          tone="neutral"
+          title={[t(`table.state.${state}`), ended_at && format.minute(ended_at)]
+            .filter(Boolean)
+            .join(" · ")}
+        >
+          {t(`table.stateWhy.${state}`)}
+        </Notice>
+      )}
+      {(table.incomplete || warnings.length > 0) && (
+        <Notice
+          tone="warning"
+          title={table.incomplete ? t("table.incomplete") : t("table.warnings")}
+        >
+          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long list scrolls, also by keyboard */}
+          <ul tabIndex={0}>
+            {[...new Set(warnings)].map((warning) => (
+              <li key={warning}>{warning}</li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+      {registrations.length > 0 && (
+        <Notice tone="neutral" title={t("table.alsoRegistered")}>
+          {registrations.map((other) => (
+            <div key={other.id}>
+              <Link to="/tables/$tableId" params={{ tableId: other.id }}>
+                {tablePath(other)}
+              </Link>{" "}
+              {other.drifted && (
+                <Tag
+                  tone="warning"
+                  why={t("table.driftedWhy", { location: other.metadata_location })}
+                >
+                  {t("table.drifted")}
+                </Tag>
+              )}
+            </div>
+          ))}
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,135 @@
+import { Tabs } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { Coins } from "lucide-react";
+import { useTranslation } from "react-i18next";
+import type { TableDetail } from "@/api/types";
+import { oneOf } from "@/app/searchParams";
+import { ButtonLink } from "@/components/ButtonLink";
+import { Page } from "@/components/Page";
+import { Loaded } from "@/components/States";
+import { TableTags } from "@/components/TableTags";
+import { Tag } from "@/components/Tag";
+import { useFormat } from "@/format/format";
+import { CommitDrawer } from "./CommitDrawer";
+import { CommitsTab } from "./CommitsTab";
+import { FilesTab } from "./FilesTab";
+import { PartitionsTab } from "./PartitionsTab";
+import { PropertiesTab } from "./PropertiesTab";
+import { tableQuery } from "./queries";
+import { tableRoute } from "./route";
+import { SchemaTab } from "./SchemaTab";
+import { onTab, type Tab, tabs } from "./search";
+import { TableFigures } from "./TableFigures";
+import { TableNotices } from "./TableNotices";
+import { TableTimeline } from "./TableTimeline";
+
+const tabViews = {
+  commits: CommitsTab,
+  partitions: PartitionsTab,
+  files: FilesTab,
+  schema: SchemaTab,
+  properties: PropertiesTab,
+};
+
+export function TablePage() {
+  const { t } = useTranslation();
+  const { tableId } = tableRoute.useParams();
+  const query = useQuery(tableQuery(tableId));
+  const table = query.data;
+  return (
+    <Page
+      title={table?.name ?? t("column.table")}
+      trail={<Trail table={table} />}
+      tags={
+        table && (
+          <>
+            {table.format_version > 0 && (
+              <Tag>{t("table.formatVersion", { version: table.format_version })}</Tag>
+            )}
+            <TableTags table={table} />
+          </>
+        )
+      }
+      actions={
+        table && (
+          <ButtonLink
+            variant="default"
+            leftSection={<Coins size={13} />}
+            to="/cost"
+            search={{ table: table.id, by: "class" }}
+          >
+            {t("table.openCost")}
+          </ButtonLink>
+        )
+      }
+    >
+      <Loaded query={query} height={480}>
+        {(loaded) => <Details key={loaded.id} table={loaded} />}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Trail({ table }: { table?: TableDetail }) {
+  const { t } = useTranslation();
+  const levels = table?.namespace.map((_, depth) => table.namespace.slice(0, depth + 1)) ?? [];
+  return (
+    <>
+      <Link to="/tables">{t("nav.tables")}</Link>
+      {table && (
+        <Link to="/tables" search={{ catalog: table.catalog }}>
+          {table.catalog}
+        </Link>
+      )}
+      {levels.map((namespace) => (
+        <Link key={namespace.length} to="/tables" search={{ catalog: table?.catalog, namespace }}>
+          {namespace.at(-1)}
+        </Link>
+      ))}
+    </>
+  );
+}
+
+function Details({ table }: { table: TableDetail }) {
+  const { t } = useTranslation();
+  const format = useFormat();
+  const { tab = "commits" } = tableRoute.useSearch();
+  const navigate = tableRoute.useNavigate();
+  const counts: Partial<Record<Tab, number>> = {
+    commits: table.commits,
+    partitions: table.partitions,
+  };
+  const View = tabViews[tab];
+  return (
+    <>
+      <TableNotices table={table} />
+      <TableFigures table={table} />
+      <TableTimeline table={table} />
+      <Tabs
+        id="table-tabs"
+        value={tab}
+        onChange={(chosen) =>
+          navigate({ search: onTab(oneOf(chosen, tabs) ?? "commits"), resetScroll: false })
+        }
+      >
+        <Tabs.List aria-label={t("table.views")}>
+          {tabs.map((name) => (
+            <Tabs.Tab key={name} value={name} px={12}>
+              {t(`table.tabs.${name}`)}
+              {counts[name] !== undefined && (
+                <span className="figure dimmed"> {format.count(counts[name])}</span>
+              )}
+            </Tabs.Tab>
+          ))}
+        </Tabs.List>
+        {tabs.map((name) => (
+          <Tabs.Panel key={name} value={name} pt={12} mih={420}>
+            {name === tab && <View table={table} />}
+          </Tabs.Panel>
+        ))}
+      </Tabs>
+      <CommitDrawer table={table} />
+    </>
+  );
+}

@@ -1,0 +1,67 @@
+import { day, integer, oneOf, snapshotId, text } from "@/app/searchParams";
+import { type ByteClass, byteClasses } from "@/components/byteClasses";
+import { type PeriodSearch, readPeriod } from "@/format/period";
+
+export const tabs = ["commits", "partitions", "files", "schema", "properties"] as const;
+export const stackings = ["class", "writer", "partition"] as const;
+export const operations = ["append", "overwrite", "delete", "replace"] as const;
+export const partitionSorts = ["name", "bytes", "files", "records"] as const;
+export const fileSorts = ["added", "bytes"] as const;
+// biome-ignore format: one list
+export const changeKinds = ["property", "schema", "spec", "tag", "branch", "rollback", "expiry", "name", "location", "state"] as const;
+
+export type Tab = (typeof tabs)[number];
+
+export interface TableSearch extends PeriodSearch {
+  measure?: "bytes" | "cost";
+  by?: (typeof stackings)[number];
+  tab?: Tab;
+  q?: string;
+  sort?: (typeof partitionSorts)[number] | (typeof fileSorts)[number];
+  order?: "asc" | "desc";
+  day?: string;
+  operation?: (typeof operations)[number];
+  writer?: number;
+  /** The commit whose details are open. */
+  commit?: string;
+  /** Lists only the files that this commit added. */
+  snapshot?: string;
+  partition?: number;
+  class?: ByteClass;
+  schema?: number;
+  kind?: (typeof changeKinds)[number];
+}
+
+export function readTableSearch(raw: Record<string, unknown>): TableSearch {
+  return {
+    ...readPeriod(raw),
+    measure: oneOf(raw.measure, ["bytes", "cost"]),
+    by: oneOf(raw.by, stackings),
+    tab: oneOf(raw.tab, tabs),
+    q: text(raw.q),
+    sort: oneOf(raw.sort, [...partitionSorts, ...fileSorts]),
+    order: oneOf(raw.order, ["asc", "desc"]),
+    day: day(raw.day),
+    operation: oneOf(raw.operation, operations),
+    writer: integer(raw.writer),
+    commit: snapshotId(raw.commit),
+    snapshot: snapshotId(raw.snapshot),
+    partition: integer(raw.partition),
+    class: oneOf(raw.class, byteClasses),
+    schema: integer(raw.schema),
+    kind: oneOf(raw.kind, changeKinds),
+  };
+}
+
+/** Opens a tab with the given filters alone, leaving the timeline above it as it is. */
+export function onTab(tab: Tab, filters: TableSearch = {}) {
+  return ({ period, from, to, measure, by }: TableSearch): TableSearch => ({
+    period,
+    from,
+    to,
+    measure,
+    by,
+    tab,
+    ...filters,
+  });
+}
