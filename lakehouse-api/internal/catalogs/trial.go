@@ -158,7 +158,8 @@ func (s *TestStep) conclude(err error) {
 func (s *TestStep) fail(err error, advice string) {
 	s.Status, s.Message, s.Advice = failed, err.Error(), advice
 	if errors.Is(err, context.DeadlineExceeded) {
-		s.Advice = "No answer came in time. Check the address, and that this server can reach it. A very large catalog can be saved without a test."
+		s.Message = fmt.Sprintf("The test did not finish within %s.", testTimeout)
+		s.Advice = "Check the address, and that this server can reach it. A very large catalog can be saved without a test."
 	}
 }
 

@@ -98,8 +98,8 @@ func (d *document) fields(node *yaml.Node, what string, valid ...string) map[str
 }
 
 func suggest(key string, valid []string) string {
-	if strings.ContainsRune(key, '\u00a0') {
-		return "replace its no-break spaces with plain ones"
+	if strings.ContainsRune(key, noBreakSpace) {
+		return noBreakSpaceAdvice
 	}
 	isProperty := strings.Contains(key, ".") || slices.Contains([]string{"uri", "warehouse", "locations", "token", "credential", "catalog-name"}, key)
 	if isProperty && slices.Contains(valid, "properties") {
@@ -123,6 +123,9 @@ func (d *document) text(node *yaml.Node, what string) string {
 	case !strings.HasPrefix(node.Tag, "!!") || node.Tag == "!!null":
 		// YAML has taken the first word for a tag or an anchor, and would drop it.
 		d.problemf(node, "%s starts with ! or &; put it in quotes", what)
+		return ""
+	case node.Style == 0 && strings.IndexAny(node.Value, "“”‘’„") == 0:
+		d.problemf(node, `%s is in curly quotes, which would become part of it; use plain ones: "`, what)
 		return ""
 	default:
 		return d.expand(node)

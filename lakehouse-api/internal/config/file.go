@@ -94,8 +94,8 @@ func (f *file) readCatalog(node *yaml.Node) (catalogs.Definition, bool) {
 		Schedule:    f.text(fields["schedule"], "schedule"),
 		TimeZone:    f.text(fields["time_zone"], "time_zone"),
 		AllowWrites: f.boolean(fields["allow_writes"], "allow_writes"),
-		Include:     f.list(fields["include"], "include"),
-		Exclude:     f.list(fields["exclude"], "exclude"),
+		Include:     f.patterns(fields["include"], "include"),
+		Exclude:     f.patterns(fields["exclude"], "exclude"),
 		PathMap:     map[string]string{},
 		Properties:  map[string]string{},
 	}
@@ -118,6 +118,14 @@ func (f *file) readCatalog(node *yaml.Node) (catalogs.Definition, bool) {
 		f.problemf(node, "%s: %v", strings.TrimSpace("catalog "+definition.Name), err)
 	}
 	return definition, err == nil
+}
+
+// patterns refuses "a, b", which as one pattern would quietly match nothing.
+func (f *file) patterns(node *yaml.Node, key string) []string {
+	if node != nil && strings.Contains(node.Value, ",") {
+		f.problemf(node, `%s holds a comma; write a list, as in ["sales.*", "hr.*"]`, key)
+	}
+	return f.list(node, key)
 }
 
 // readProperties joins nested keys with dots, as PyIceberg's own file allows,

@@ -16,6 +16,12 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// It comes with text that is copied from a web page, and is not a space to YAML.
+const (
+	noBreakSpace       = '\u00a0'
+	noBreakSpaceAdvice = "replace the no-break spaces on this line with plain ones"
+)
+
 var (
 	errorLine       = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 	unknownAlias    = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
@@ -106,8 +112,11 @@ func (d *document) syntaxError(err error, lines []string) error {
 			line++
 		}
 	}
-	// The parser can name the line before the one at fault.
-	for number := line; number <= min(line+1, len(lines)); number++ {
+	// The parser can name a line next to the one at fault.
+	for _, number := range []int{line, line + 1, line - 1} {
+		if number < 1 || number > len(lines) {
+			continue
+		}
 		if advice := adviceFor(lines[number-1]); advice != "" {
 			return fmt.Errorf("%s:%d: not valid YAML: %s; %s", d.path, number, cause, advice)
 		}
@@ -119,6 +128,10 @@ func adviceFor(line string) string {
 	switch {
 	case indentedWithTab.MatchString(line):
 		return "indent with spaces, not tabs"
+	case strings.HasPrefix(line, "```"):
+		return "remove the ``` lines, which belong to the page that this was copied from"
+	case strings.ContainsRune(line, noBreakSpace):
+		return noBreakSpaceAdvice
 	case needsQuotes.MatchString(line):
 		return `put a value that starts with * or @ in quotes, as in schedule: "*/5 * * * *"`
 	case windowsPath.MatchString(line):

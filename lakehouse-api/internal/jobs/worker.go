@@ -28,6 +28,12 @@ func backoff(attempt int) time.Duration {
 // Permanent marks a handler's error as one that another attempt cannot cure.
 func Permanent(err error) error { return permanentError{err} }
 
+// IsPermanent reports whether an error was marked by Permanent.
+func IsPermanent(err error) bool {
+	_, permanent := errors.AsType[permanentError](err)
+	return permanent
+}
+
 type permanentError struct{ error }
 
 func (e permanentError) Unwrap() error { return e.error }
@@ -56,7 +62,7 @@ func (w *worker) Work(ctx context.Context, delivered *river.Job[delivery]) error
 	}
 	progress, failure := w.queue.attempt(ctx, job)
 	for {
-		job, err = w.queue.settle(context.WithoutCancel(ctx), job.ID, progress, failure, ctx.Err() != nil)
+		job, err = w.queue.settle(context.WithoutCancel(ctx), delivered.Args.JobID, progress, failure, ctx.Err() != nil)
 		if err == nil {
 			break
 		}
@@ -140,22 +146,18 @@ func (q *Queue) saveProgress(ctx context.Context, id int64, latest *atomic.Point
 
 // settle records how an attempt ended, and gives the turn to the jobs behind it.
 func (q *Queue) settle(ctx context.Context, id int64, progress Progress, failure error, interrupted bool) (job record, err error) {
-	job.ID = id
 	err = q.db.Write(ctx, func(tx *gorm.DB) error {
-		current, err := load(tx, id)
-		if err != nil {
+		if job, err = load(tx, id); err != nil {
 			return err
 		}
-		job = current
 		job.Progress = progress
-		_, permanent := errors.AsType[permanentError](failure)
 		switch {
 		case failure == nil:
 			job.Error = ""
 			job.finish(Succeeded)
 		case interrupted || job.CancelRequested:
 			job.interrupt()
-		case permanent || job.Attempt >= maxAttempts:
+		case IsPermanent(failure) || job.Attempt >= maxAttempts:
 			job.Error = failure.Error()
 			job.finish(Failed)
 		default:
