@@ -135,6 +135,18 @@ func checkStories(t *testing.T, d *demoRun) {
 	require.Equal(t, "clickstream", overview.SmallFiles[0].Name)
 	require.Less(t, overview.Bytes.Metadata, overview.ChargedBytes/10)
 
+	from, to := time.Now().UTC().AddDate(0, 0, -100), time.Now().UTC().AddDate(0, 0, 1)
+	costs := fmt.Sprintf("/costs?group_by=table&step=day&limit=50&from=%s&to=%s", from.Format(time.DateOnly), to.Format(time.DateOnly))
+	groups := askDemo[billing.Costs](t, d, http.MethodGet, costs, nil).Groups
+	require.Len(t, groups, 20)
+	for _, group := range groups {
+		// A drop has no time of its own, and clickstream's orphans are estimates.
+		mayBeEstimated := strings.HasSuffix(group.Name, "orders_migration") || strings.HasSuffix(group.Name, "clickstream")
+		for _, point := range group.Points {
+			require.False(t, point.Reconstructed || point.Estimated && !mayBeEstimated, "%s is not exact on %s", group.Name, point.Date)
+		}
+	}
+
 	require.Greater(t, tables["customer_360"].Bytes.History, 10*tables["customer_360"].Bytes.Live)
 	require.Greater(t, tables["training_features"].Bytes.Pinned, 3*tables["training_features"].Bytes.Live)
 	require.Positive(t, tables["recommendations"].Bytes.Pinned)

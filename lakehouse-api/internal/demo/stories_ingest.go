@@ -20,7 +20,7 @@ func smallFiles(s *story) {
 			keyColumn("event_id"), timeColumn("event_time"), tokenColumn("session_id", 32), longColumn("user_id", 4e6),
 			choiceColumn("event_type", "view click scroll add_to_cart checkout"), numberedColumn("page", "/products/", 80000),
 		},
-		partitioning: byTime("day", "event_time"),
+		partitioning: byTime("month", "event_time"),
 		retention:    4 * day,
 		properties:   map[string]string{tablegen.DeleteAfterCommit: "false", tablegen.PreviousVersionsMax: "100"},
 	})
@@ -136,7 +136,7 @@ func partitionEvolution(s *story) {
 		return func(at time.Time) { t.append(at, stream, t.yesterdaysRows(at, rows), 1) }
 	}
 	s.every(day, day+time.Hour, 46*day, load(1000))
-	s.at(45*day+14*time.Hour, func(at time.Time) { s.check(t.SetPartitioning(at, byTime("day", "measured_at")...)) })
+	s.watched(45*day+14*time.Hour, func(at time.Time) { s.check(t.SetPartitioning(at, byTime("day", "measured_at")...)) })
 	s.every(day, 46*day+time.Hour, forever, load(2500))
 }
 
@@ -157,7 +157,7 @@ func runawayLogs(s *story) {
 	s.every(day, day+3*time.Hour, forever, func(at time.Time) {
 		t.deleteBefore(at, s.trino("svc_retention"), at.Truncate(day).Add(-30*day))
 	})
-	s.at(84*day+15*time.Hour, func(at time.Time) { t.addColumn(at, tokenColumn("request_body", 768)) })
+	s.watched(84*day+15*time.Hour, func(at time.Time) { t.addColumn(at, tokenColumn("request_body", 768)) })
 }
 
 // rollingWindow deletes as much as it adds, and so costs the same every month.

@@ -21,7 +21,7 @@ func steadyPipeline(s *story) {
 	})
 	orders.backfill(s.spark("orders-backfill"), 60, 80000)
 	orders.appendDaily(2*time.Hour, s.spark("orders-etl"), 1700)
-	s.every(week, 3*day+3*time.Hour, forever, func(at time.Time) {
+	s.watchedEvery(4*week, 2*day+13*time.Hour, forever, func(at time.Time) {
 		_, err := orders.SetStatistics(at, orders.Current().ID, 4096)
 		s.check(err)
 	})
@@ -56,7 +56,7 @@ func rolledBackLoad(s *story) {
 	t.backfill(backfill, 60, 75000)
 	t.appendDaily(2*time.Hour+30*time.Minute, s.spark("orders-etl"), 1600)
 	s.at(63*day+11*time.Hour, func(at time.Time) { t.append(at, backfill, t.newRows(140000, at, 30*day), 2) })
-	s.at(63*day+17*time.Hour, func(at time.Time) { s.check(t.Rollback(at, t.Current().ParentID)) })
+	s.watched(63*day+17*time.Hour, func(at time.Time) { s.check(t.Rollback(at, t.Current().ParentID)) })
 }
 
 // schemaChange gains columns, widens one, renames one and loses one.
@@ -73,11 +73,11 @@ func schemaChange(s *story) {
 	job := s.spark("payments-etl")
 	t.backfill(job, 60, 45000)
 	t.appendDaily(3*time.Hour, job, 1000)
-	s.at(21*day+10*time.Hour, func(at time.Time) { t.addColumn(at, choiceColumn("currency", "USD EUR GBP JPY")) })
-	s.at(40*day+15*time.Hour, func(at time.Time) { t.widenColumn(at, longColumn("order_id", 5e5)) })
-	s.at(55*day+9*time.Hour, func(at time.Time) { s.check(t.RenameColumn(at, "method", "payment_method")) })
-	s.at(68*day+13*time.Hour, func(at time.Time) { t.addColumn(at, tokenColumn("risk_signals", 96)) })
-	s.at(81*day+16*time.Hour, func(at time.Time) { s.check(t.DropColumn(at, "legacy_code")) })
+	s.watched(21*day+10*time.Hour, func(at time.Time) { t.addColumn(at, choiceColumn("currency", "USD EUR GBP JPY")) })
+	s.watched(40*day+15*time.Hour, func(at time.Time) { t.widenColumn(at, longColumn("order_id", 5e5)) })
+	s.watched(55*day+9*time.Hour, func(at time.Time) { s.check(t.RenameColumn(at, "method", "payment_method")) })
+	s.watched(68*day+13*time.Hour, func(at time.Time) { t.addColumn(at, tokenColumn("risk_signals", 96)) })
+	s.watched(81*day+16*time.Hour, func(at time.Time) { s.check(t.DropColumn(at, "legacy_code")) })
 }
 
 // sharedTable has two writers in the same partitions. Compaction mixes their
@@ -115,12 +115,12 @@ func writeAuditPublish(s *story) {
 	stage := func(at time.Time) {
 		staged = t.commit(tablegen.Commit{
 			At: at, Stage: true, Summary: with(job(at), map[string]string{"wap.id": "close-" + at.Format("20060102-1504")}),
-			Add: t.writeRows(at, t.newRows(s.volume(at, 3500), at, week), 1),
+			Add: t.writeRows(at, t.newRows(s.volume(at, 7000), at, 2*week), 1),
 		})
 	}
-	s.at(79*day+6*time.Hour, stage)
-	s.every(week, 2*day+9*time.Hour, forever, stage)
-	s.every(week, 2*day+13*time.Hour, forever, func(at time.Time) {
+	s.at(72*day+6*time.Hour, stage)
+	s.every(2*week, 2*day+9*time.Hour, forever, stage)
+	s.watchedEvery(2*week, 2*day+13*time.Hour, forever, func(at time.Time) {
 		_, err := t.CherryPick(at, staged.ID, job(at))
 		s.check(err)
 	})

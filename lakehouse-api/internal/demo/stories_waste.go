@@ -56,10 +56,10 @@ func experimentBranch(s *story) {
 	})
 	const branch = "two-tower-experiment"
 	s.watched(71*day+10*time.Hour, func(at time.Time) { s.check(t.SetBranch(at, branch, t.Current().ID)) })
-	s.every(2*day, 71*day+15*time.Hour, forever, func(at time.Time) {
+	s.watchedEvery(week, 72*day+13*time.Hour, forever, func(at time.Time) {
 		t.commit(tablegen.Commit{
 			At: at, Branch: branch, Summary: s.spark("recommender-experiment")(at),
-			Add: t.writeRows(at, t.newRows(4000, at, time.Hour), 1),
+			Add: t.writeRows(at, t.newRows(12000, at, time.Hour), 1),
 		})
 	})
 }

@@ -62,11 +62,18 @@ func (s *story) every(period, from, until time.Duration, do func(at time.Time)) 
 	}
 }
 
-// watched is at for an event that metadata gives no time of its own, such as a
-// tag, an expiry or a drop. With a sweep on either side the ledger can date it.
+// watched is at for any event but a commit to main, such as a tag, an expiry or
+// a drop. Without a sweep on either side the ledger could only estimate its time.
 func (s *story) watched(offset time.Duration, do func(at time.Time)) {
 	s.at(offset, do)
 	s.sweeps = append(s.sweeps, offset, offset+lateness)
+}
+
+// watchedEvery is every for such events.
+func (s *story) watchedEvery(period, from, until time.Duration, do func(at time.Time)) {
+	for offset := from; offset < until; offset += period {
+		s.watched(offset, do)
+	}
 }
 
 // playUntil runs the events that are due.

@@ -55,13 +55,11 @@ func (s *story) newTable(d design) *table {
 	if d.retention == 0 {
 		return t
 	}
-	for offset := firstExpiry; offset < forever; offset += expiryPeriod {
-		s.watched(offset, func(at time.Time) {
-			if t.exists() {
-				s.check(t.Expire(at, t.OlderThan(at.Add(-d.retention))...))
-			}
-		})
-	}
+	s.watchedEvery(expiryPeriod, firstExpiry, forever, func(at time.Time) {
+		if t.exists() {
+			s.check(t.Expire(at, t.OlderThan(at.Add(-d.retention))...))
+		}
+	})
 	return t
 }
 
@@ -74,9 +72,10 @@ func (t *table) create(at time.Time) {
 		t.columnByID[i+1] = c
 	}
 	properties := map[string]string{
-		"comment":                    t.comment,
-		tablegen.DeleteAfterCommit:   "true",
-		tablegen.PreviousVersionsMax: "5",
+		"comment":                  t.comment,
+		tablegen.DeleteAfterCommit: "true",
+		// Enough to reach back to the sweep before, so that the ledger can account for every version.
+		tablegen.PreviousVersionsMax: "10",
 	}
 	if t.retention > 0 {
 		properties["history.expire.max-snapshot-age-ms"] = strconv.FormatInt(t.retention.Milliseconds(), 10)
