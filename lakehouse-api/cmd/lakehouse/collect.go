@@ -78,7 +78,7 @@ func progressPrinter(out io.Writer) func(jobs.Job) {
 			fmt.Fprintf(out, "%s: attempt %d of %d failed; trying again\n", job.Catalog, job.Attempt, job.MaxAttempts)
 		case job.State.Finished() || time.Since(printed) < time.Second:
 		case job.Progress.Total == 0:
-			fmt.Fprintf(out, "%s: collecting, as job %d\n", job.Catalog, job.ID)
+			fmt.Fprintf(out, "%s: job %d is %s\n", job.Catalog, job.ID, job.State)
 			printed = time.Now()
 		default:
 			fmt.Fprintf(out, "%s: %d of %d tables\n", job.Catalog, job.Progress.Done, job.Progress.Total)

@@ -137,8 +137,9 @@ func TestAWrongNameLooksLikeAWrongPasswordAndIsNotRecorded(t *testing.T) {
 	assert.Equal(t, login(f.client, "wrong").Problem(server.CodeWrongCredentials), unknown.Problem(server.CodeWrongCredentials))
 
 	var events []audit.Event
-	require.NoError(t, f.db.Read(t.Context()).Where("action = 'login'").Find(&events).Error)
-	assert.Len(t, events, 2)
+	require.NoError(t, f.db.Read(t.Context()).Where("action = 'login'").Order("id").Find(&events).Error)
+	require.Len(t, events, 2)
+	assert.Equal(t, []string{"", AdminName}, []string{events[0].Actor, events[1].Actor})
 	assert.NotContains(t, fmt.Sprint(events), password)
 }
 

@@ -43,7 +43,7 @@ func (s *Service) login(ctx context.Context, input *server.Body[Credentials]) (*
 		return nil, err
 	}
 	// A name that is nobody's is not recorded: it may be a password in the wrong box.
-	server.Note(ctx, "username", account.Username)
+	server.NoteActor(ctx, account.Username)
 	if !correct {
 		return nil, server.Errorf(server.CodeWrongCredentials, "the username or the password is wrong")
 	}

@@ -97,12 +97,13 @@ func TestSchedulesFollowTheirTimeZone(t *testing.T) {
 	// Berlin's clocks go forward on Sunday 2100-03-28.
 	from := time.Date(2100, 3, 27, 12, 0, 0, 0, time.UTC)
 	for schedule, want := range map[string]string{
-		"CRON_TZ=Europe/Berlin 0 9 * * *": "2100-03-28T07:00:00Z",
-		"0 9 * * *":                       "2100-03-28T09:00:00Z",
-		"0 9 * * 7":                       "2100-03-28T09:00:00Z",
-		"0 9 * * 5-7":                     "2100-03-28T09:00:00Z",
-		"0 9 * * MON":                     "2100-03-29T09:00:00Z",
-		"@every 90s":                      "2100-03-27T12:01:30Z",
+		"CRON_TZ=Europe/Berlin 0 9 * * *":  "2100-03-28T07:00:00Z",
+		"CRON_TZ=Europe/Berlin 30 2 * * *": "2100-03-29T00:30:00Z",
+		"0 9 * * *":                        "2100-03-28T09:00:00Z",
+		"0 9 * * 7":                        "2100-03-28T09:00:00Z",
+		"0 9 * * 5-7":                      "2100-03-28T09:00:00Z",
+		"0 9 * * MON":                      "2100-03-29T09:00:00Z",
+		"@every 90s":                       "2100-03-27T12:01:30Z",
 	} {
 		f := newFixture(t)
 		definition := hadoopAt("prod", "/lake")

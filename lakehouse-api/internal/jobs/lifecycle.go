@@ -128,9 +128,9 @@ func (r *record) interrupt() {
 	r.Attempt--
 }
 
-// warningsOnly silences River's routine messages.
-type warningsOnly struct{ slog.Handler }
+// errorsOnly silences River's routine messages, whose job ids are not ours.
+type errorsOnly struct{ slog.Handler }
 
-func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+func (h errorsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelError && h.Handler.Enabled(ctx, level)
 }

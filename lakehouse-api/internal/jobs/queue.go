@@ -64,7 +64,7 @@ func New(db *database.DB, dataDir string, logger *slog.Logger) (*Queue, error) {
 	queue.river, err = river.NewClient(riversqlite.New(db.Writer()), &river.Config{
 		Workers: workers,
 		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: concurrentJobs}},
-		Logger:  slog.New(warningsOnly{logger.Handler()}),
+		Logger:  slog.New(errorsOnly{logger.Handler()}),
 		// A first sweep of a large lake can take hours.
 		JobTimeout: -1,
 		// River drops the wake-up for a job that is inserted within the cooldown of another.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -72,13 +73,25 @@ func (w *worker) Work(ctx context.Context, delivered *river.Job[delivery]) error
 			return err
 		}
 	}
-	if job.State == Failed {
-		w.queue.logger.Warn("job failed", "job", job.ID, "kind", job.Kind, "catalog", job.Catalog, "error", job.Error)
-	}
+	w.queue.logOutcome(ctx, job)
 	if job.State == Queued {
 		return failure
 	}
 	return nil
+}
+
+// logOutcome keeps quiet about the many sweeps that find nothing new.
+func (q *Queue) logOutcome(ctx context.Context, job record) {
+	logger := q.logger.With("job", job.ID, "kind", job.Kind, "catalog", job.Catalog)
+	if job.State == Failed {
+		logger.WarnContext(ctx, "job failed", "error", job.Error)
+		return
+	}
+	level, progress := slog.LevelInfo, job.Progress
+	if job.State == Queued || job.State == Succeeded && progress.Changed+progress.Dropped == 0 {
+		level = slog.LevelDebug
+	}
+	logger.Log(ctx, level, "job "+string(job.State), "tables", progress.Done, "changed", progress.Changed, "failed", progress.Failed, "dropped", progress.Dropped)
 }
 
 // claim marks a job as running, unless the delivery is stale or it is another job's turn.

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -18,6 +19,7 @@ type Client struct {
 
 type request struct {
 	client  Client
+	actor   string
 	target  string
 	details map[string]string
 }
@@ -53,6 +55,11 @@ func Note(ctx context.Context, key, value string) {
 	requestFrom(ctx).details[key] = value
 }
 
+// NoteActor says who a request that carries no token claims to be from.
+func NoteActor(ctx context.Context, username string) {
+	requestFrom(ctx).actor = username
+}
+
 func (a *API) audit(ctx context.Context, route Route, problem *Problem) {
 	// Throttled attempts cost a stranger nothing, and would fill the disk.
 	if !route.writes() || problem != nil && problem.Code == CodeThrottled {
@@ -61,7 +68,7 @@ func (a *API) audit(ctx context.Context, route Route, problem *Problem) {
 	principal, _ := PrincipalFrom(ctx)
 	request := requestFrom(ctx)
 	event := audit.Event{
-		Actor:   principal.Username,
+		Actor:   cmp.Or(principal.Username, request.actor),
 		Address: request.client.Address,
 		Action:  route.ID,
 		Target:  request.target,
