@@ -1,8 +1,6 @@
 package catalog_test
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -12,27 +10,15 @@ import (
 
 	"lakehouse/common/catalog"
 	"lakehouse/common/catalog/catalogtest"
+	"lakehouse/common/sharedtables"
 	"lakehouse/common/storage"
 	"lakehouse/common/storage/local"
 	"lakehouse/common/storage/storagetest"
 )
 
 func TestLatestMetadataOfPublicTables(t *testing.T) {
-	root := cmp.Or(os.Getenv("LAKEHOUSE_TEST_TABLES"), "../../../shared/tables")
-	index, err := os.ReadFile(filepath.Join(root, "tables.json"))
-	if err != nil && os.Getenv("LAKEHOUSE_REQUIRE_TABLES") == "" {
-		t.Skipf("the public test tables are not at %s; set LAKEHOUSE_TEST_TABLES", root)
-	}
-	var tables []struct {
-		Name, Metadata string
-		Folder         string `json:"table_dir"`
-	}
-	if err := json.Unmarshal(index, &tables); err != nil || len(tables) == 0 {
-		t.Fatalf("tables.json lists %d tables: %v", len(tables), err)
-	}
-	for _, table := range tables {
-		want := filepath.Join(root, table.Name, table.Metadata)
-		folder := filepath.Join(root, table.Name, table.Folder)
+	for _, table := range sharedtables.All(t) {
+		want, folder := table.Metadata, table.TableDir
 		for _, location := range []string{folder, folder + "/", filepath.Dir(want), want} {
 			if got, err := catalog.LatestMetadata(t.Context(), local.New(), location); err != nil || got != want {
 				t.Errorf("LatestMetadata(%s) = %s, %v; want %s", location, got, err, want)

@@ -80,9 +80,8 @@ func Advance(ctx context.Context, state *State, archive Archive, source Source, 
 	}
 	u.change.SkippedVersions = u.skippedVersions()
 	u.clock = newClock(u.table, state.AsOfMs, now.UnixMilli())
-	u.planSnapshots()
 	for _, step := range []func(context.Context) error{
-		u.loadManifests, u.readSnapshots, u.describeCommits, u.trackDocuments, u.replay, u.files.finish,
+		u.planSnapshots, u.loadManifests, u.readSnapshots, u.describeCommits, u.trackDocuments, u.replay, u.files.finish,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, err

@@ -1,10 +1,6 @@
 package inventory
 
-import (
-	"context"
-	"fmt"
-	"sync"
-)
+import "context"
 
 // Part is a kind of block in an archive. The numbers are persisted.
 type Part uint8
@@ -29,74 +25,25 @@ type Archive interface {
 	Stage(ctx context.Context, part Part, number uint32, data []byte) error
 	// Partition returns the id that an earlier change gave a partition key, or 0.
 	Partition(ctx context.Context, key string) (uint32, error)
+	// Commit returns the numbers that an earlier change gave a snapshot and its run, or 0.
+	Commit(ctx context.Context, snapshotID int64) (number, run uint32, err error)
 }
 
-// MemoryArchive is an Archive for work without a database. The zero value is ready.
-type MemoryArchive struct {
-	mutex      sync.Mutex
-	blocks     map[blockName][]byte
-	partitions map[string]uint32
-}
-
-type blockName struct {
-	part   Part
-	number uint32
-}
+// NoArchive keeps nothing. It serves for a single Advance from the zero State,
+// which reads no block back.
+type NoArchive struct{}
 
 // Block implements Archive.
-func (m *MemoryArchive) Block(_ context.Context, part Part, number uint32) ([]byte, error) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	data, ok := m.blocks[blockName{part, number}]
-	if !ok {
-		return nil, fmt.Errorf("no block %d of part %d", number, part)
-	}
-	return data, nil
-}
+func (NoArchive) Block(context.Context, Part, uint32) ([]byte, error) { return nil, errBadBlock }
 
 // Blocks implements Archive.
-func (m *MemoryArchive) Blocks(_ context.Context, part Part, visit func(uint32, []byte) error) error {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	for name, data := range m.blocks {
-		if name.part == part {
-			if err := visit(name.number, data); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
+func (NoArchive) Blocks(context.Context, Part, func(uint32, []byte) error) error { return nil }
 
 // Stage implements Archive.
-func (m *MemoryArchive) Stage(_ context.Context, part Part, number uint32, data []byte) error {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	if m.blocks == nil {
-		m.blocks = map[blockName][]byte{}
-	}
-	m.blocks[blockName{part, number}] = data
-	return nil
-}
+func (NoArchive) Stage(context.Context, Part, uint32, []byte) error { return nil }
 
 // Partition implements Archive.
-func (m *MemoryArchive) Partition(_ context.Context, key string) (uint32, error) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	return m.partitions[key], nil
-}
+func (NoArchive) Partition(context.Context, string) (uint32, error) { return 0, nil }
 
-// Accept records what a change leaves to its caller to store.
-func (m *MemoryArchive) Accept(change *Change) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	if m.partitions == nil {
-		m.partitions = map[string]uint32{}
-	}
-	for _, partition := range change.Partitions {
-		m.partitions[partition.Key] = partition.ID
-	}
-	for _, id := range change.ForgottenManifests {
-		delete(m.blocks, blockName{MembersPart, id})
-	}
-}
+// Commit implements Archive.
+func (NoArchive) Commit(context.Context, int64) (number, run uint32, err error) { return 0, 0, nil }

@@ -107,6 +107,8 @@ func (u *update) trackVersions(ctx context.Context, versions []loggedVersion) er
 	documents := &u.state.Documents
 	commits := u.newCommitsByTime()
 	var newTimes []int64
+	// If the last version seen is off the log, so may be others that never were seen.
+	u.unexplained = versions[0].isNew
 	for _, version := range versions {
 		atMs := max(version.atMs, u.clock.settledMs)
 		committer := latestBetween(commits, version.sinceMs, version.atMs)

@@ -15,6 +15,8 @@ const (
 	Reconstructed DoubtKind = "reconstructed"
 	// Estimated time holds a change that happened at an unknown point within it.
 	Estimated DoubtKind = "estimated"
+	// EstimatedRetention is Estimated for every class but Live, which the snapshot log dates.
+	EstimatedRetention DoubtKind = "estimated_retention"
 	// Incomplete time lacks the files of a snapshot that could not be read.
 	Incomplete DoubtKind = "incomplete"
 )
@@ -36,9 +38,12 @@ func (u *update) noteDoubts() {
 		u.noteReconstruction()
 	case u.clock.guessed && len(u.change.Moves) > 0:
 		u.doubt(Estimated, u.clock.settledMs)
-	case u.change.SkippedVersions && (u.unexplained || len(u.change.Expired) > 0 || u.sideRefsChanged() || u.missedCommits()):
-		// Skipped versions that only committed lose nothing: each commit carries its time.
+	case !u.change.SkippedVersions:
+	case u.missedReigns():
 		u.doubt(Estimated, u.clock.settledMs)
+	case u.unexplained || len(u.change.Expired) > 0 || u.sideRefsChanged():
+		// Skipped versions that only committed lose nothing: each commit carries its time.
+		u.doubt(EstimatedRetention, u.clock.settledMs)
 	}
 	u.noteIncompleteness()
 }
@@ -67,14 +72,22 @@ func (u *update) sideRefsChanged() bool {
 	return !maps.Equal(before, after)
 }
 
-// missedCommits reports whether a snapshot came and expired unseen.
-func (u *update) missedCommits() bool {
+// missedReigns reports whether a snapshot may have been current unseen: the
+// snapshot log no longer reaches back to the last version, or a new snapshot's
+// parent came and expired. Some writers then erase the parent's id.
+func (u *update) missedReigns() bool {
+	hadCurrent := u.before.Current() != metadata.NoSnapshot
+	if log := u.table.SnapshotLog; hadCurrent && (len(log) == 0 || log[0].TimestampMs > u.clock.settledMs) {
+		return true
+	}
 	for _, snapshot := range u.pending {
-		if parent := snapshot.recorded.Parent(); snapshot.reason == firstSight && parent != metadata.NoSnapshot && u.snapshot(parent) == nil {
+		parent := snapshot.recorded.Parent()
+		if snapshot.reason == firstSight && u.snapshot(parent) == nil && (hadCurrent || parent != metadata.NoSnapshot || snapshot.recorded.Sequence > 1) {
 			return true
 		}
 	}
-	return false
+	// The table's first commit is always logged, until an expiry trims the log.
+	return !hadCurrent && len(u.pending) > 0 && len(u.table.SnapshotLog) > 0 && u.table.SnapshotLog[0].TimestampMs > u.pending[0].recorded.TimestampMs
 }
 
 func (u *update) noteIncompleteness() {

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -47,7 +48,7 @@ func runKeyOf(recorded *metadata.Snapshot, atMs int64) runKey {
 }
 
 // planSnapshots numbers the new snapshots, and picks the ones to read.
-func (u *update) planSnapshots() {
+func (u *update) planSnapshots(ctx context.Context) error {
 	ordered := parentsFirst(u.table.Snapshots)
 	times := u.snapshotTimes(ordered)
 	runs := map[runKey]uint32{}
@@ -55,11 +56,10 @@ func (u *update) planSnapshots() {
 	for i, recorded := range ordered {
 		known := u.before.Snapshots[recorded.ID]
 		if known == nil {
-			u.state.Commits++
-			snapshot := Snapshot{Commit: u.state.Commits, AtMs: times[i], Replaces: recorded.Operation() == "replace"}
-			key := runKeyOf(recorded, snapshot.AtMs)
-			snapshot.Run = cmp.Or(runs[key], snapshot.Commit)
-			runs[key] = snapshot.Run
+			snapshot := Snapshot{AtMs: times[i], Replaces: recorded.Operation() == "replace"}
+			if err := u.number(ctx, &snapshot, recorded, runs); err != nil {
+				return err
+			}
 			u.queue(recorded, &snapshot, firstSight)
 			continue
 		}
@@ -79,6 +79,22 @@ func (u *update) planSnapshots() {
 		}
 	}
 	slices.Sort(u.change.Expired)
+	return nil
+}
+
+// number gives a snapshot its commit and its run. After the pointer was set by
+// hand, it can be one that was taken for expired, and then keeps its numbers.
+func (u *update) number(ctx context.Context, snapshot *Snapshot, recorded *metadata.Snapshot, runs map[runKey]uint32) (err error) {
+	if !u.before.isNew() {
+		if snapshot.Commit, snapshot.Run, err = u.files.archive.Commit(ctx, recorded.ID); err != nil || snapshot.Commit != 0 {
+			return err
+		}
+	}
+	u.state.Commits++
+	key := runKeyOf(recorded, snapshot.AtMs)
+	runs[key] = cmp.Or(runs[key], u.state.Commits)
+	snapshot.Commit, snapshot.Run = u.state.Commits, runs[key]
+	return nil
 }
 
 func (u *update) queue(recorded *metadata.Snapshot, from *Snapshot, reason readReason) {

@@ -89,7 +89,7 @@ func (s Source) problem(what, recorded string, err error) (string, error) {
 	case errors.Is(err, storage.ErrNotFound):
 		return fmt.Sprintf("%s %s is missing", what, path), nil
 	case errors.Is(err, storage.ErrUnsupported):
-		return fmt.Sprintf("%s %s is on a kind of storage that is not supported", what, path), nil
+		return fmt.Sprintf("%s %s is on a kind of storage that is not supported or not set up", what, path), nil
 	case errors.Is(err, manifest.ErrDamaged):
 		return fmt.Sprintf("%s %s is %v", what, path, err), nil
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxSize bounds a metadata file after decompression.
@@ -46,7 +48,10 @@ func Parse(data []byte) (*Table, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if len(data) > 0 && data[0] >= 0xef {
+		// A byte order mark: someone mended the file in an editor.
+		data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, fmt.Errorf("%w: it is empty", ErrDamaged)
 	}

@@ -150,7 +150,7 @@ CREATE TABLE commits (
     PRIMARY KEY (table_id, number)
 );
 CREATE INDEX commits_by_time ON commits (table_id, at_ms, number);
-CREATE INDEX commits_by_snapshot ON commits (table_id, snapshot_id);
+CREATE UNIQUE INDEX commits_by_snapshot ON commits (table_id, snapshot_id);
 CREATE INDEX commits_by_writer ON commits (writer_id, table_id);
 
 CREATE TABLE partitions (

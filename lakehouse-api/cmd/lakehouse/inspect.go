@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"lakehouse/common/cost"
 	"lakehouse/common/inventory"
 	"lakehouse/common/storage"
+	"lakehouse/common/storage/local"
 )
 
 type inspectFlags struct {
@@ -64,12 +66,12 @@ func inspect(command *cobra.Command, location string, flags inspectFlags) error 
 		}
 		prefixes[from] = absolute(to)
 	}
-	store, err := openStore(command.Context(), s3FromEnvironment())
-	if err != nil {
+	source := inventory.Source{PathMap: storage.NewPathMap(prefixes)}
+	location = source.PathMap.Resolve(absolute(location))
+	if source.Store, err = inspectStore(command.Context(), location); err != nil {
 		return err
 	}
-	source := inventory.Source{Store: store, PathMap: storage.NewPathMap(prefixes)}
-	found, err := report.Read(command.Context(), source, absolute(location), time.Now())
+	found, err := report.Read(command.Context(), source, location, time.Now())
 	if err != nil {
 		return err
 	}
@@ -91,6 +93,19 @@ func absolute(path string) string {
 		return full
 	}
 	return path
+}
+
+// inspectStore leaves S3 out unless it has keys, so that a local copy of an S3
+// table gives a report that says to map it, rather than an error.
+func inspectStore(ctx context.Context, location string) (storage.Store, error) {
+	properties := s3FromEnvironment()
+	if properties["s3.access-key-id"] != "" {
+		return openStore(ctx, properties)
+	}
+	if storage.Scheme(location) == "s3" {
+		return nil, errors.New("to read from S3, set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and AWS_ENDPOINT_URL unless it is Amazon's")
+	}
+	return storage.ByScheme{"file": local.New()}, nil
 }
 
 func s3FromEnvironment() map[string]string {

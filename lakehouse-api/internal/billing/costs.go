@@ -139,8 +139,11 @@ func (s *Service) costs(tx *gorm.DB, in *costsInput) (costs Costs, err error) {
 	bill := cost.NewBill(period, terms.Price)
 	for i, group := range groups {
 		points, total := bill.Add(group.series)
-		orphans := in.Class == inventory.Orphan.String() || (query.GroupBy == usage.ByClass && group.key.Name == inventory.Orphan.String())
-		costs.Groups[i].Total, costs.Groups[i].Points = total.String(), describePoints(points, group.doubts, orphans)
+		class := in.Class
+		if query.GroupBy == usage.ByClass && !group.other {
+			class = group.key.Name
+		}
+		costs.Groups[i].Total, costs.Groups[i].Points = total.String(), describePoints(points, group.doubts, inventory.ParseClass(class))
 	}
 	costs.Total = bill.Total().String()
 	return costs, nil
@@ -207,10 +210,11 @@ func foldPast(groups []group, limit int) []group {
 	return append(groups[:limit], rest)
 }
 
-func describePoints(points []cost.Point, doubts []usage.Doubt, orphans bool) []CostPoint {
+// describePoints takes the class that the points are of, or Released for several.
+func describePoints(points []cost.Point, doubts []usage.Doubt, class inventory.Class) []CostPoint {
 	described := make([]CostPoint, len(points))
 	for i, point := range points {
-		view := CostPoint{Date: point.First.String(), Bytes: point.Bytes, Cost: point.Cost.String(), Estimated: orphans && point.Used}
+		view := CostPoint{Date: point.First.String(), Bytes: point.Bytes, Cost: point.Cost.String(), Estimated: class == inventory.Orphan && point.Used}
 		for _, doubt := range doubts {
 			if doubt.From > point.Last || doubt.To < point.First {
 				continue
@@ -220,6 +224,8 @@ func describePoints(points []cost.Point, doubts []usage.Doubt, orphans bool) []C
 				view.Reconstructed = view.Reconstructed || point.Used
 			case inventory.Estimated:
 				view.Estimated = true
+			case inventory.EstimatedRetention:
+				view.Estimated = view.Estimated || class != inventory.Live
 			case inventory.Incomplete:
 				view.Incomplete = true
 			}

@@ -42,6 +42,14 @@ func (a storedArchive) Partition(ctx context.Context, key string) (id uint32, er
 	return id, err
 }
 
+func (a storedArchive) Commit(ctx context.Context, snapshotID int64) (number, run uint32, err error) {
+	err = a.db.WithContext(ctx).Raw("SELECT number, run FROM commits WHERE table_id = ? AND snapshot_id = ?", a.tableID, snapshotID).Row().Scan(&number, &run)
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, 0, nil
+	}
+	return number, run, err
+}
+
 func (storedArchive) Stage(context.Context, inventory.Part, uint32, []byte) error {
 	return errors.New("this archive is open for reading only")
 }

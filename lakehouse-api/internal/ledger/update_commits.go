@@ -33,7 +33,7 @@ func (u *tableUpdate) storeCommits() error {
 			recorded_ms, at_ms, day, implausible_time, added_bytes, added_files, added_records,
 			removed_bytes, removed_files, removed_records, problem, summary)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT (table_id, number) DO UPDATE SET problem = excluded.problem,
+		ON CONFLICT (table_id, number) DO UPDATE SET problem = excluded.problem, expired_ms = NULL,
 			added_bytes = excluded.added_bytes, added_files = excluded.added_files, added_records = excluded.added_records,
 			removed_bytes = excluded.removed_bytes, removed_files = excluded.removed_files, removed_records = excluded.removed_records`,
 		func(exec func(...any)) {

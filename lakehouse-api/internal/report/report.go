@@ -19,7 +19,7 @@ type Report struct {
 
 // Read reads the table at location, which is its folder or a metadata file.
 func Read(ctx context.Context, source inventory.Source, location string, now time.Time) (*Report, error) {
-	current, err := catalog.LatestMetadata(ctx, source.Store, source.PathMap.Resolve(location))
+	current, err := catalog.LatestMetadata(ctx, source.Store, location)
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func Read(ctx context.Context, source inventory.Source, location string, now tim
 		return nil, err
 	}
 	state := &inventory.State{}
-	change, err := inventory.Advance(ctx, state, &inventory.MemoryArchive{}, source, version, now)
+	change, err := inventory.Advance(ctx, state, inventory.NoArchive{}, source, version, now)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,260 @@
+package ledger_test
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"lakehouse/api/internal/ledger"
+	"lakehouse/common/catalog"
+	"lakehouse/common/tablegen"
+)
+
+const day = 24 * time.Hour
+
+// liveCosts returns each day's cost of live bytes from the 1st of April, when 720 GiB cost 0.552 a day.
+func (l *lake) liveCosts(filter string) []string {
+	l.Helper()
+	costs := l.costs("from=2026-04-01&to=%s&group_by=class&%s", l.now.Format(time.DateOnly), filter)
+	return pointCosts(groupNamed(costs, "live"))
+}
+
+// withExpiredCommit returns a swept table whose first commit only the ledger remembers.
+func (l *lake) withExpiredCommit(name string) *tablegen.Table {
+	table := l.create(name)
+	l.append(table, spark("old", "1"), file("a", 720*gib))
+	l.sweep()
+	l.append(table, nil)
+	l.expireAll(table)
+	l.sweep()
+	return table
+}
+
+func TestRenamesKeepHistoryEvenWhenNamesAreSwapped(t *testing.T) {
+	l := utcLake(t)
+	l.withExpiredCommit("prod.db.a")
+	l.create("prod.db.b")
+	l.sweep()
+	a, b := l.table("prod.db.a").ID, l.table("prod.db.b").ID
+	l.rename("prod.db.a", "prod.db.swap")
+	l.rename("prod.db.b", "prod.db.a")
+	l.rename("prod.db.swap", "prod.db.b")
+	require.Zero(t, l.sweep().Dropped)
+	require.Equal(t, []int64{b, a}, []int64{l.table("prod.db.a").ID, l.table("prod.db.b").ID})
+
+	l.rename("prod.db.b", "prod.archive.old.c")
+	l.sweep()
+	require.Equal(t, []string{"archive", "old"}, l.tableByID(a).Namespace)
+	require.Len(t, l.commits("prod.archive.old.c"), 2)
+	require.Len(t, list[ledger.Table](l, "/tables?state=all"), 2)
+	renames := list[ledger.Change](l, "/tables/%d/changes?kind=name", a)
+	require.Equal(t, []string{"prod.db.b", "prod.archive.old.c"}, []string{*renames[0].Before, *renames[0].After})
+}
+
+func TestADropAndACreateMakeANewTable(t *testing.T) {
+	l := utcLake(t)
+	l.withExpiredCommit("prod.db.t")
+	old := l.table("prod.db.t").ID
+	l.later(day)
+	l.append(l.create("prod.db.t"), nil, file("a", 1440*gib))
+	require.Equal(t, 1, l.sweep().Dropped)
+	l.later(day)
+
+	require.NotEqual(t, old, l.table("prod.db.t").ID)
+	dropped := l.tableByID(old)
+	require.Equal(t, []any{"dropped", int64(0), int64(2)}, []any{dropped.State, dropped.ChargedBytes, dropped.Commits})
+	require.Equal(t, []string{"0.552", "1.104"}, l.liveCosts(""))
+}
+
+func TestATableThatComesBackWasHeldAllAlong(t *testing.T) {
+	for how, leave := range map[string]func(*lake){
+		"dropped":         func(l *lake) { l.drop("prod.db.t"); l.sweep() },
+		"excluded":        func(l *lake) { l.includes = func(catalog.Name) bool { return false }; l.sweep() },
+		"catalog removed": func(l *lake) { require.NoError(l, l.ledger.Untrack(l.Context(), "prod")) },
+	} {
+		t.Run(how, func(t *testing.T) {
+			l := utcLake(t)
+			table := l.withExpiredCommit("prod.db.t")
+			id := l.table("prod.db.t").ID
+			l.later(day)
+			leave(l)
+			l.later(day)
+			require.Equal(t, []string{"0.552", "0"}, l.liveCosts(""))
+			require.Empty(t, list[ledger.Table](l, "/tables"))
+
+			l.append(table, nil, file("a", 720*gib))
+			l.later(day)
+			l.drop("prod.db.t")
+			l.includes, l.names["other.db.back"] = nil, table
+			l.sweepCatalog("other")
+			require.Equal(t, id, l.table("other.db.back").ID)
+			require.Equal(t, []string{"0.552", "0.552", "1.104"}, l.liveCosts(""))
+			(&oracle{l: l}).requireLedgerAgrees("other.db.back")
+		})
+	}
+}
+
+func TestAMoveThatTheNewCatalogSeesFirstKeepsHistory(t *testing.T) {
+	l := utcLake(t)
+	table := l.withExpiredCommit("prod.db.t")
+	id := l.table("prod.db.t").ID
+	l.later(day)
+	l.rename("prod.db.t", "other.db.t")
+	l.append(table, nil, file("a", 720*gib))
+	l.sweepCatalog("other")
+	l.sweep()
+	l.sweepCatalog("other")
+	l.later(day)
+
+	require.Len(t, list[ledger.Table](l, "/tables?state=all"), 1)
+	require.Equal(t, id, l.table("other.db.t").ID)
+	require.Equal(t, "old", l.commits("other.db.t")[2].Writer.Name)
+	require.Equal(t, []string{"0.552", "1.104"}, l.liveCosts(""))
+}
+
+func TestATableRegisteredTwiceIsChargedOnceAndShowsItsDrift(t *testing.T) {
+	l := utcLake(t)
+	table := l.create("prod.db.t")
+	l.append(table, nil, file("a", 720*gib))
+	l.sweep()
+	l.names["other.db.twin"] = table
+	l.later(day)
+	l.sweepCatalog("other")
+	twin := l.table("other.db.twin")
+	require.Equal(t, []int64{720 * gib, 0, l.table("prod.db.t").ChargedBytes}, []int64{twin.Bytes.Live, twin.ChargedBytes, twin.SharedBytes})
+	require.False(t, twin.Registrations[0].Drifted)
+
+	// The twin moves on alone, and then the first is dropped.
+	l.point("prod.db.t", table.Version().Path)
+	l.append(table, nil, file("a", 1440*gib))
+	l.sweepCatalog("other")
+	require.True(t, l.table("prod.db.t").Registrations[0].Drifted)
+	l.later(day)
+	l.drop("prod.db.t")
+	l.sweep()
+	l.later(day)
+	require.Equal(t, []string{"0.552", "0.552", "0"}, l.liveCosts("catalog=prod"))
+	require.Equal(t, []string{"0", "1.104", "1.656"}, l.liveCosts("catalog=other"))
+	requireSameTotals(l)
+}
+
+func requireSameTotals(l *lake) {
+	require.Equal(l, l.costs("group_by=table").Total, l.costs("group_by=writer").Total)
+}
+
+func TestASharedFileIsChargedToTheTableThatHoldsItWhicheverIsCollectedFirst(t *testing.T) {
+	for _, order := range [][]string{{"prod", "other"}, {"other", "prod"}} {
+		t.Run(order[0]+" first", func(t *testing.T) {
+			l := utcLake(t)
+			source := l.create("prod.db.source")
+			shared := l.append(source, nil, file("a", 720*gib)).Added[0]
+			l.later(day)
+			shared.Spec, shared.Path = nil, "file://"+shared.Path
+			l.append(l.create("other.db.clone"), nil, shared, file("a", 1440*gib))
+			l.sweepCatalog(order[0])
+			l.sweepCatalog(order[1])
+			l.later(day)
+			l.overwrite(source, tablegen.Delete, nil)
+			l.expireAll(source)
+			l.sweep()
+			l.later(day)
+			require.Equal(t, []string{"0.552", "0.552", "0"}, l.liveCosts("catalog=prod"))
+			require.Equal(t, []string{"0", "1.104", "1.656"}, l.liveCosts("catalog=other"))
+			requireSameTotals(l)
+		})
+	}
+}
+
+func TestAFileInNeitherLocationIsChargedToTheOlderTable(t *testing.T) {
+	l := utcLake(t)
+	outside := file("a", 500)
+	outside.Path = "s3://bucket/imports/part=a/0.parquet"
+	l.append(l.create("prod.db.older"), nil, outside)
+	l.sweep()
+	outside.Path = "s3a://bucket/imports/part=a/0.parquet"
+	l.append(l.create("prod.db.newer"), nil, outside)
+	l.tick()
+	l.sweep()
+	require.Equal(t, map[string]int64{"prod.db.older": 500}, l.held("group_by=table&class=live"))
+}
+
+func TestAMovedTableGetsItsHistoryOnceItsPathsAreMapped(t *testing.T) {
+	l := utcLake(t)
+	table := l.create("prod.db.t")
+	l.append(table, spark("load", "1"), file("a", 720*gib))
+	l.later(day)
+	l.overwrite(table, tablegen.Replace, spark("compactor", "2"), file("a", 1440*gib))
+	l.later(day)
+	moved := table.Location() + " moved"
+	require.NoError(t, os.Rename(table.Location(), moved))
+	l.point("prod.db.t", moved+table.Version().Path[len(table.Location()):])
+	l.sweep()
+	require.Contains(t, l.table("prod.db.t").Warnings[2], "path_map")
+
+	l.pathMap = map[string]string{table.Location(): moved}
+	l.sweep()
+	mapped := l.table("prod.db.t")
+	require.Empty(t, mapped.Warnings)
+	require.Equal(t, []string{"0.552", "1.104"}, l.liveCosts(""))
+	require.Equal(t, map[string]int64{"load": 1440 * gib}, l.liveByWriter())
+
+	// Moved back, it is still the same files.
+	require.NoError(t, os.Rename(moved, table.Location()))
+	l.pathMap, l.names["prod.db.t"] = nil, table
+	l.append(table, nil, file("a", 1))
+	l.sweep()
+	require.Equal(t, []int64{1440*gib + 1, 720 * gib}, []int64{l.table("prod.db.t").Bytes.Live, l.table("prod.db.t").Bytes.History})
+}
+
+func TestATableCopiedWithRewrittenPathsKeepsItsWriters(t *testing.T) {
+	l := utcLake(t)
+	// One seed gives both the same uuid, snapshot ids and file names.
+	write := func(sweep func()) {
+		l.at("2026-04-01T00:00:00Z")
+		table := l.create("prod.db.t", func(o *tablegen.Options) { o.Seed, o.Location = 42, o.Location+"/t" })
+		l.append(table, spark("old", "1"), file("a", 720*gib))
+		sweep()
+		l.append(table, nil)
+		l.expireAll(table)
+		sweep()
+	}
+	write(func() { l.sweep() })
+	before := l.table("prod.db.t")
+	write(func() {})
+	require.NoError(t, l.names["prod.db.t"].SetProperties(l.later(day), map[string]string{"moved": "yes"}))
+	l.sweep()
+	l.later(day)
+
+	after := l.table("prod.db.t")
+	require.Equal(t, before.ID, after.ID)
+	require.NotEqual(t, before.Location, after.Location)
+	require.Equal(t, map[string]int64{"old": 720 * gib}, l.liveByWriter())
+	require.Equal(t, []string{"0.552", "0.552"}, l.liveCosts(""))
+	(&oracle{l: l}).requireLedgerAgrees("prod.db.t")
+}
+
+func TestAPointerMovedBackReleasesTheLaterFilesWhenItIsSeen(t *testing.T) {
+	l := utcLake(t)
+	table := l.create("prod.db.t")
+	l.append(table, nil, file("a", 720*gib))
+	earlier := table.Version().Path
+	l.later(day)
+	l.append(table, nil, file("a", 720*gib))
+	l.sweep()
+	l.later(day)
+	l.point("prod.db.t", earlier)
+	l.sweep()
+	l.later(day)
+	require.Equal(t, []string{"0.552", "1.104", "0.552"}, l.liveCosts(""))
+
+	l.names["prod.db.t"] = table
+	l.sweep()
+	l.later(day)
+	require.Equal(t, []string{"0.552", "1.104", "1.104", "1.104"}, l.liveCosts(""), "like a table that comes back, it was held all along")
+	(&oracle{l: l}).requireLedgerAgrees("prod.db.t")
+	commits := l.commits("prod.db.t")
+	require.Len(t, commits, 2)
+	require.False(t, commits[0].Expired)
+}
