@@ -1,6 +1,7 @@
 package hadoop_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"lakehouse/common/catalog"
 	"lakehouse/common/catalog/catalogtest"
 	"lakehouse/common/catalog/hadoop"
+	"lakehouse/common/storage"
 	"lakehouse/common/storage/local"
 	"lakehouse/common/storage/storagetest"
 )
@@ -139,6 +141,29 @@ func TestTableThatLostItsMetadataFailsAndDoesNotVanish(t *testing.T) {
 			catalogtest.ExpectFailure(t, err, "restore the table's metadata files")
 		})
 	}
+}
+
+// bucketOnDisk is an object store that keeps empty folders, as SeaweedFS does for a while.
+type bucketOnDisk struct {
+	storage.Store
+	root string
+}
+
+func (b bucketOnDisk) Stat(ctx context.Context, path string) (storage.Object, error) {
+	return b.Store.Stat(ctx, strings.Replace(path, "s3://lake", b.root, 1))
+}
+
+func (b bucketOnDisk) List(ctx context.Context, folder string) ([]storage.Object, error) {
+	return b.Store.List(ctx, strings.Replace(folder, "s3://lake", b.root, 1))
+}
+
+func TestEmptyFoldersOnAnObjectStoreAreADroppedTable(t *testing.T) {
+	root, _, store := warehouseOf(t, "db/dropped/metadata/", "db/dropped/data/day=1/", "db/damaged/data/day=1/", "db/damaged/data/day=2/rows.parquet")
+	opened, err := hadoop.Open(t.Context(), "lake", map[string]string{"warehouse": "s3://lake"}, bucketOnDisk{store, root})
+	if err != nil {
+		t.Fatal(err)
+	}
+	catalogtest.ExpectTables(t, opened, "db.damaged")
 }
 
 func TestUnreadableNamespaceGivesAnErrorAndTheOtherTables(t *testing.T) {

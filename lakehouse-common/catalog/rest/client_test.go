@@ -158,6 +158,13 @@ func TestWhatIsRetried(t *testing.T) {
 	}
 }
 
+func TestUntrustedCertificate(t *testing.T) {
+	untrusted := httptest.NewTLSServer(http.NotFoundHandler())
+	defer untrusted.Close()
+	_, err := newServer(t).tryOpen(map[string]string{"uri": untrusted.URL})
+	catalogtest.ExpectFailure(t, err, "SSL_CERT_FILE")
+}
+
 func TestServerThatHangs(t *testing.T) {
 	s := newServer(t)
 	s.intercept = func(_ http.ResponseWriter, r *http.Request) bool { <-r.Context().Done(); return true }

@@ -128,6 +128,10 @@ func readCopy(ctx context.Context, path string, query func(*sql.Tx) error) error
 		if err != nil {
 			return err
 		}
+		if consistent && !usesWAL(ctx, target) {
+			// The probe, which takes no lock, met a commit. Only SQLite's own locks make this database safe to read.
+			return transact(ctx, path, "mode=ro", query)
+		}
 		if consistent {
 			return transact(ctx, target, "mode=ro", query)
 		}

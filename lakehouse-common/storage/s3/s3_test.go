@@ -224,6 +224,13 @@ func TestServerThatDoesNotAnswer(t *testing.T) {
 	}
 }
 
+func TestUntrustedCertificate(t *testing.T) {
+	untrusted := httptest.NewTLSServer(http.NotFoundHandler())
+	defer untrusted.Close()
+	_, err := faulty(t, map[string]string{"s3.endpoint": untrusted.URL}, nil).Stat(t.Context(), "s3://lake/key")
+	expectFailure(t, err, "SSL_CERT_FILE")
+}
+
 func TestListingsThatCannotBeTrusted(t *testing.T) {
 	const item = "<Contents><Key>t/a</Key></Contents><IsTruncated>true</IsTruncated>"
 	for body, want := range map[string]string{

@@ -111,7 +111,24 @@ func (w Warehouse) examine(ctx context.Context, folder string) (isTable bool, fo
 		return false, folders, nil // a table or a namespace that is called metadata
 	}
 	isTable, err = w.lostItsMetadata(ctx, folder, folders)
+	if isTable && storage.Scheme(folder) != "file" {
+		// A drop removes a local table's folders, but some object stores go on listing empty ones.
+		isTable, err = w.holdsAFile(ctx, folder)
+	}
 	return isTable, folders, err
+}
+
+func (w Warehouse) holdsAFile(ctx context.Context, folder string) (bool, error) {
+	objects, err := w.listIfThere(ctx, folder)
+	if err != nil || slices.ContainsFunc(objects, func(object storage.Object) bool { return !object.IsFolder }) {
+		return err == nil, err
+	}
+	for _, name := range folderNames(objects) {
+		if found, err := w.holdsAFile(ctx, storage.Join(folder, name)); found || err != nil {
+			return found, err
+		}
+	}
+	return false, nil
 }
 
 // lostItsMetadata recognises a table by its layout alone. On an object store
