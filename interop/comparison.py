@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from harness.console import inspect, start_console
 from harness.oracle import Oracle
 from harness.seaweed import READER
@@ -25,11 +27,16 @@ class Comparison:
     def _sweep(self, console, *, first=False, hashed=False):
         before = self._files.fingerprint(self.lake.folders, hashed=hashed)
         if first:
+            assert before, "the lake's folders are wrong, so a change would go unseen"
             self._add_catalog(console)
         job = console.sweep(self.lake.name)
         assert (job["state"], job["error"], job["progress"]["failures"]) == ("succeeded", None, [])
         assert self._files.fingerprint(self.lake.folders, hashed=hashed) == before, "collecting changed the lake"
         return job
+
+    def _compare(self, console, table_id, expected, step):
+        expected = self.oracle.settle(expected, console.partitions_of_puffin_files(table_id))
+        assert_same(console.figures(table_id), expected, step)
 
     def check(self, step):
         """Sweeps, compares, and returns the figures."""
@@ -39,7 +46,7 @@ class Comparison:
         assert list(tables) == [self.table], step
         self.id = self.id or tables[self.table]["id"]
         assert tables[self.table]["id"] == self.id, f"{step}: the table lost its history"
-        assert_same(self.console.figures(self.id), self.expected, step)
+        self._compare(self.console, self.id, self.expected, step)
         return self.expected
 
     def check_newcomers(self):
@@ -47,8 +54,8 @@ class Comparison:
         retained = {key: commit for key, commit in self.expected.commits.items() if not commit["expired"]}
         with start_console(self._folders.mktemp("newcomer")) as console:
             self._sweep(console, first=True, hashed=True)
-            figures = console.figures(console.tables(self.lake.name)[self.table]["id"])
-        assert_same(figures, replace(self.expected, commits=retained), "a late first sweep")
+            table_id = console.tables(self.lake.name)[self.table]["id"]
+            self._compare(console, table_id, replace(self.expected, commits=retained), "a late first sweep")
         assert inspect(self.oracle.metadata_file, self._seaweed.properties(READER)) == self.expected.summary
 
     def check_unchanged(self):
@@ -63,8 +70,11 @@ class Comparison:
 
 
 def assert_same(ours, sparks, step):
-    assert ours.classes == sparks.classes, step
-    assert ours.summary == sparks.summary, step
-    assert ours.partitions == sparks.partitions, step
-    assert ours.refs == sparks.refs, step
-    assert ours.commits == sparks.commits, step
+    differences = [
+        f"{part} {key}\n  ours:    {mine.get(key)}\n  Spark's: {theirs.get(key)}"
+        for (part, mine), theirs in zip(vars(ours).items(), vars(sparks).values(), strict=True)
+        for key in sorted(mine.keys() | theirs.keys())
+        if mine.get(key) != theirs.get(key)
+    ]
+    if differences:
+        pytest.fail("\n".join([f"after: {step}", *differences]))

@@ -11,6 +11,7 @@ from typing import Any
 
 import requests
 
+from harness.files import identity
 from harness.oracle import Figures, Json
 from harness.processes import HOST, PATIENCE_SECONDS, Process, answers, free_ports, running
 
@@ -85,12 +86,20 @@ class Console:
         tables = self.items("/tables", catalog=catalog, state=state)
         return {".".join([*table["namespace"], table["name"]]): table for table in tables}
 
+    def partitions_of_puffin_files(self, table_id: int) -> dict[str, str]:
+        files = self.items(f"/tables/{table_id}/files", q=".puffin")
+        return {identity(file["path"]): file["partition"] for file in files}
+
     def figures(self, table_id: int) -> Figures:
         path = f"/tables/{table_id}"
         table = self.call("GET", path)
+        files = self.items(f"{path}/files")
+        classes = {identity(file["path"]): (file["class"], file["bytes"]) for file in files}
+        if len(classes) != len(files):
+            raise RuntimeError(f"a file is listed twice: {sorted(file['path'] for file in files)}")
         return Figures(
             summary=_pick(table, SUMMARY_KEYS),
-            classes={file["path"]: (file["class"], file["bytes"]) for file in self.items(f"{path}/files")},
+            classes=classes,
             partitions={
                 (partition["spec_id"], partition["name"]): figures
                 for partition in self.items(f"{path}/partitions")

@@ -45,7 +45,7 @@ class Files:
         for folder in folders:
             system, name = self._locate(folder)
             scheme = identity(folder).removesuffix(name)
-            for info in system.get_file_info(FileSelector(name, recursive=True)):
+            for info in system.get_file_info(FileSelector(name, recursive=True, allow_not_found=True)):
                 if info.type == FileType.File:
                     digest = hashlib.sha256(self.read(scheme + info.path)).hexdigest() if hashed else ""
                     prints[scheme + info.path] = (info.size, info.mtime_ns, digest)

@@ -65,7 +65,7 @@ class Lakes:
             "rest",
             rest | self.seaweed.properties(READER) | {"rest-page-size": "1"},
             rest | self._java_s3() | {"type": "rest", "rest-metrics-reporting-enabled": "false"},
-            [f"s3://{TABLE_BUCKET}"],
+            [f"s3://{TABLE_BUCKET}/{self.name}"],
             rest | self.seaweed.properties(WRITER) | {"type": "rest"},
         )
 

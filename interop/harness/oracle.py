@@ -1,8 +1,8 @@
 """The right figures for a table, from Spark's metadata tables with each path counted once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -10,6 +10,8 @@ from harness.files import Files, identity
 from harness.spark import Spark
 
 Json = dict[str, Any]
+Partition = tuple[int, str]
+"""A spec's id and a name such as region=eu/day=2026-03-01."""
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class File:
     is_data: bool
     records: int
     format: str
-    partition: tuple[int, str]
+    partition: Partition
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Figures:
     summary: Json
     classes: dict[str, tuple[str, int]]
     """Each path's class and size."""
-    partitions: dict[tuple[int, str], dict[str, int]]
+    partitions: dict[Partition, dict[str, int]]
     refs: dict[str, tuple[str, str]]
     commits: dict[str, Json]
 
@@ -46,6 +48,8 @@ class Oracle:
         self._members: dict[int | None, dict[str, File]] = {None: {}}
         self._commits: dict[str, Json] = {}
         self._sizes: dict[str, int] = {}
+        self._retained: dict[str, File] = {}
+        self._listed_in: defaultdict[str, set[Partition]] = defaultdict(set)
         self.live: dict[str, File] = {}
         self.metadata_file = ""
 
@@ -65,38 +69,47 @@ class Oracle:
             if snapshot.snapshot_id not in self._members:
                 source = f"{table}.files VERSION AS OF {snapshot.snapshot_id}"
                 self._members[snapshot.snapshot_id] = self._list(source, specs)
-        everything = self._list(f"{table}.all_files", specs)
+        self._retained = self._list(f"{table}.all_files", specs)
         pinned = {path for ref in refs for path in self._members[ref.snapshot_id]}
         classes = {
             path: ("live" if path in self.live else "pinned" if path in pinned else "history", file.size)
-            for path, file in everything.items()
+            for path, file in self._retained.items()
         }
         manifests = [row.path for row in sql(f"SELECT path FROM {table}.all_manifests")]
         classes |= self._metadata_files(metadata, [*logged, *manifests, *(row.manifest_list for row in snapshots)])
 
         for snapshot in snapshots:
-            self._commits[str(snapshot.snapshot_id)] = self._commit(snapshot.asDict())
+            # As first seen, because PyIceberg erases a snapshot's parent when that expires.
+            if str(snapshot.snapshot_id) not in self._commits:
+                self._commits[str(snapshot.snapshot_id)] = self._commit(snapshot.asDict())
         retained = {str(snapshot.snapshot_id) for snapshot in snapshots}
         return Figures(
             summary=self._summary(metadata, current, len(snapshots), classes),
             classes=classes,
-            partitions=_partitions(everything, classes),
+            partitions=_partitions(self._retained, classes),
             refs={ref.name: (ref.type.lower(), str(ref.snapshot_id)) for ref in refs},
             commits={key: commit | {"expired": key not in retained} for key, commit in self._commits.items()},
         )
 
+    def settle(self, figures: Figures, chosen: Mapping[str, str]) -> Figures:
+        """Spark lists a Puffin file in the partition of each of its deletion vectors. It counts once, so any
+        one of them is right: this returns the figures with each such file in the partition chosen for it."""
+        files = dict(self._retained)
+        for path, file in self._retained.items():
+            for partition in self._listed_in[path]:
+                if partition[1] == chosen.get(path):
+                    files[path] = replace(file, partition=partition)
+        return replace(figures, partitions=_partitions(files, figures.classes))
+
     def _list(self, source: str, specs: dict[int, list[str]]) -> dict[str, File]:
         columns = "file_path, file_size_in_bytes, content, record_count, file_format, spec_id, partition"
-        return {
-            identity(row.file_path): File(
-                row.file_size_in_bytes,
-                row.content == 0,
-                row.record_count,
-                row.file_format,
-                (row.spec_id, "/".join(f"{name}={row.partition[name]}" for name in specs[row.spec_id])),
-            )
-            for row in self._spark.sql(f"SELECT {columns} FROM {source}")
-        }
+        files = {}
+        for row in self._spark.sql(f"SELECT {columns} FROM {source}"):
+            path = identity(row.file_path)
+            partition = (row.spec_id, "/".join(f"{name}={row.partition[name]}" for name in specs[row.spec_id]))
+            files[path] = File(row.file_size_in_bytes, row.content == 0, row.record_count, row.file_format, partition)
+            self._listed_in[path].add(partition)
+        return files
 
     def _metadata_files(self, metadata: Json, paths: list[str]) -> dict[str, tuple[str, int]]:
         statistics = metadata.get("statistics", []) + metadata.get("partition-statistics", [])
@@ -145,8 +158,8 @@ class Oracle:
         }
 
 
-def _partitions(files: dict[str, File], classes: dict[str, tuple[str, int]]) -> dict[tuple[int, str], dict[str, int]]:
-    partitions: defaultdict[tuple[int, str], Counter[str]] = defaultdict(Counter)
+def _partitions(files: dict[str, File], classes: dict[str, tuple[str, int]]) -> dict[Partition, dict[str, int]]:
+    partitions: defaultdict[Partition, Counter[str]] = defaultdict(Counter)
     for path, file in files.items():
         byte_class, _ = classes[path]
         figures = partitions[file.partition]
