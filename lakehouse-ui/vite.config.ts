@@ -11,13 +11,27 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // ECharts is the one large chunk, and it loads lazily.
     chunkSizeWarningLimit: 600,
+    rolldownOptions: {
+      output: {
+        // Left alone, what pages share is cut into dozens of files of a few hundred bytes.
+        codeSplitting: {
+          groups: [
+            { name: "react", test: /node_modules.(react|react-dom|scheduler|@tanstack)\W/ },
+            {
+              name: "shared",
+              test: (id) => !/echarts|zrender|tslib|useChart|chart.tooltip/.test(id),
+              minShareCount: 2,
+            },
+          ],
+        },
+      },
+    },
   },
   server: {
     host: "127.0.0.1",
     proxy: { "/api": { target: process.env.LAKEHOUSE_URL ?? "http://127.0.0.1:8080" } },
   },
   test: {
-    environment: "happy-dom",
     include: ["src/**/*.test.{ts,tsx}"],
   },
 });

@@ -1,4 +1,3 @@
-import "@mantine/core/styles.css";
 import "./app/global.css";
 import { localStorageColorSchemeManager, MantineProvider } from "@mantine/core";
 import { QueryClientProvider } from "@tanstack/react-query";

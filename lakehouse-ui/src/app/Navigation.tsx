@@ -7,7 +7,6 @@ import { useTranslation } from "react-i18next";
 import { api, unwrap } from "@/api/client";
 import { userQuery } from "@/api/session";
 import { Failure } from "@/components/States";
-import { spotlight } from "@/features/search/SearchPalette";
 import { destinations } from "./destinations";
 import { Preferences } from "./Preferences";
 import classes from "./Shell.module.css";
@@ -23,7 +22,7 @@ export function Brand() {
 }
 
 /** `onLeave` closes the drawer that holds the navigation on a phone. */
-export function Navigation({ onLeave }: { onLeave?: () => void }) {
+export function Navigation({ onSearch, onLeave }: { onSearch: () => void; onLeave?: () => void }) {
   const { t } = useTranslation();
   const shortcut = useOs() === "macos" ? "⌘K" : "Ctrl K";
   return (
@@ -34,7 +33,7 @@ export function Navigation({ onLeave }: { onLeave?: () => void }) {
         className={`${classes.item} ${classes.search}`}
         onClick={() => {
           onLeave?.();
-          spotlight.open();
+          onSearch();
         }}
       >
         <Search size={14} />

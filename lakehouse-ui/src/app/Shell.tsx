@@ -1,10 +1,11 @@
 import { ActionIcon, Drawer } from "@mantine/core";
+import { useDisclosure, useHotkeys } from "@mantine/hooks";
 import { Outlet } from "@tanstack/react-router";
 import { Menu, Search } from "lucide-react";
 import { useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useSettings } from "@/api/settings";
-import { SearchPalette, spotlight } from "@/features/search/SearchPalette";
+import { SearchPalette } from "@/features/search/SearchPalette";
 import { createFormat, FormatContext } from "@/format/format";
 import { Brand, Navigation } from "./Navigation";
 import classes from "./Shell.module.css";
@@ -19,6 +20,8 @@ export function Shell() {
   );
   const [menuOpened, setMenuOpened] = useState(false);
   const closeMenu = () => setMenuOpened(false);
+  const [searching, search] = useDisclosure();
+  useHotkeys([["mod+K", search.toggle]], []);
   useFreshFigures();
 
   return (
@@ -27,7 +30,7 @@ export function Shell() {
         {t("app.skip")}
       </a>
       <div className={classes.sidebar}>
-        <Navigation />
+        <Navigation onSearch={search.open} />
       </div>
       <header className={classes.topbar}>
         <ActionIcon
@@ -45,7 +48,7 @@ export function Shell() {
           color="gray"
           size="lg"
           aria-label={t("search.title")}
-          onClick={spotlight.open}
+          onClick={search.open}
         >
           <Search size={18} />
         </ActionIcon>
@@ -53,7 +56,7 @@ export function Shell() {
       <Drawer.Root opened={menuOpened} onClose={closeMenu} size={260}>
         <Drawer.Overlay />
         <Drawer.Content aria-label={t("app.menu")}>
-          <Navigation onLeave={closeMenu} />
+          <Navigation onSearch={search.open} onLeave={closeMenu} />
         </Drawer.Content>
       </Drawer.Root>
       <main id="main" tabIndex={-1} className={classes.main}>
@@ -64,7 +67,7 @@ export function Shell() {
         )}
         <Outlet />
       </main>
-      <SearchPalette />
+      <SearchPalette opened={searching} onClose={search.close} />
     </FormatContext>
   );
 }

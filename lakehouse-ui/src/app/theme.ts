@@ -69,6 +69,8 @@ export const theme = createTheme({
   },
   components: {
     Button: { defaultProps: { size: "xs" } },
+    Drawer: { styles: { title: { fontWeight: 600, fontSize: "1rem" } } },
+    Modal: { styles: { title: { fontWeight: 600, fontSize: "1rem" } } },
     Select: { defaultProps: { allowDeselect: false, checkIconPosition: "right" } },
     SegmentedControl: { defaultProps: { size: "xs", withItemsBorders: false } },
     Tooltip: {
@@ -78,6 +80,7 @@ export const theme = createTheme({
         fz: "xs",
         events: { hover: true, focus: true, touch: true },
       },
+      styles: { tooltip: { overflowWrap: "anywhere" } },
     },
   },
 });

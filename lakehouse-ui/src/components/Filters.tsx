@@ -55,6 +55,7 @@ export function ChoiceFilter<Value extends string>(props: ChoiceFilterProps<Valu
       aria-label={label}
       data={[{ value: "", label: any }, ...options]}
       value={value ?? ""}
+      styles={{ input: { color: value ? undefined : "var(--dimmed)" } }}
       comboboxProps={{ width: "max-content", position: "bottom-start" }}
       onChange={(chosen) => onChange(options.find((option) => option.value === chosen)?.value)}
     />

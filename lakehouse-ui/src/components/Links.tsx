@@ -4,8 +4,14 @@ import type { TableRef, WriterRef } from "@/api/types";
 import type { TableSearch } from "@/features/table/search";
 import { namespacePath, tablePath } from "@/format/names";
 
+interface TableLinkProps {
+  table: TableRef;
+  search?: TableSearch;
+  nameOnly?: boolean;
+}
+
 /** The name comes first, so that a narrow cell cuts the namespace and not the name. */
-export function TableLink({ table, search }: { table: TableRef; search?: TableSearch }) {
+export function TableLink({ table, search, nameOnly }: TableLinkProps) {
   return (
     <>
       <Link
@@ -17,9 +23,12 @@ export function TableLink({ table, search }: { table: TableRef; search?: TableSe
       >
         {table.name}
       </Link>
-      <span className="dimmed" style={{ marginLeft: 6, fontSize: "0.75rem" }}>
-        {namespacePath(table)}
-      </span>
+      {!nameOnly && (
+        <span className="dimmed" style={{ marginLeft: 3, fontSize: "0.75rem" }}>
+          {" "}
+          {namespacePath(table)}
+        </span>
+      )}
     </>
   );
 }

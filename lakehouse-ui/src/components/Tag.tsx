@@ -27,7 +27,7 @@ export function Tag({ tone = "neutral", icon: Icon, why, children }: TagProps) {
     );
   }
   return (
-    <Tooltip label={why} className="wrap">
+    <Tooltip label={why}>
       <button type="button" className={classes.tag} data-tone={tone}>
         {content}
       </button>

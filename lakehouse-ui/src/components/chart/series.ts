@@ -33,6 +33,8 @@ export interface Timeline {
   step: Step;
   steps: string[];
   series: Series[];
+  /** The last step has not ended, so its cost is still growing. */
+  running: boolean;
 }
 
 /** Tells groups apart across periods; names alone can clash, as "a.b" does with a nested "a"."b". */
@@ -70,7 +72,7 @@ export function timelineOf({ groups, request }: CostAnswer, today: string, t: TF
       points: steps.map((date) => points.get(date)),
     };
   });
-  return { step, steps, series };
+  return { step, steps, series, running: request.to > today };
 }
 
 export function qualitiesOf(points: (CostPoint | undefined)[]): Quality[] {

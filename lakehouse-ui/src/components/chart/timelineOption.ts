@@ -59,6 +59,9 @@ function tooltipAt(view: TimelineView, date: string) {
       lanes.flatMap(({ marks }) => marks.get(date)?.rows ?? []),
     ],
     [
+      ...(measure === "cost" && timeline.running && date === timeline.steps.at(-1)
+        ? [t("chart.running")]
+        : []),
       ...qualitiesOf(points).map((quality) => t(`quality.short.${quality}`)),
       ...(view.selectHint ? [view.selectHint] : []),
     ],
@@ -66,10 +69,11 @@ function tooltipAt(view: TimelineView, date: string) {
 }
 
 function barStyle(point: CostPoint, surface: Surface) {
+  // Faint, because one doubtful table marks a whole lake's bar.
   const stripes = {
-    color: surface.panel,
+    color: `${surface.panel}47`,
     dashArrayX: [1, 0],
-    dashArrayY: [1, 3],
+    dashArrayY: [2, 3],
     rotation: -Math.PI / 4,
   };
   const dots = { color: surface.panel, symbol: "circle", dashArrayX: [3, 2], dashArrayY: [3, 2] };
@@ -114,7 +118,7 @@ export function timelineOption(view: TimelineView) {
   const left = 14 + Math.max(...[...labels, ...lanes.map(({ label }) => label)].map(widthOf));
   const lanesHeight = lanes.length * laneHeight;
   const axisLabel = { color: surface.dimmed, fontSize: 11 };
-  const frame = { left, right: 8, outerBoundsMode: "none" };
+  const frame = { left, right: 16, outerBoundsMode: "none" };
   const days = { type: "category", data: steps, axisTick: { show: false } };
   const band = { type: "shadow", shadowStyle: { color: surface.dimmed, opacity: 0.14 } };
 
@@ -137,7 +141,7 @@ export function timelineOption(view: TimelineView) {
         axisLabel: {
           ...axisLabel,
           hideOverlap: true,
-          alignMaxLabel: steps.length > 14 ? "right" : undefined,
+
           padding: [0, 10],
           formatter: (date: string) => format.stepTick(date, step),
         },

@@ -6,24 +6,18 @@ import type { CostAnswer } from "@/api/costs";
 import { useSettings } from "@/api/settings";
 import type { CostGroup } from "@/api/types";
 import { ShareBar, Swatch } from "@/components/ClassBar";
-import { groupColor, groupKey, groupLabel, qualitiesOf } from "@/components/chart/series";
+import { groupColor, groupKey, groupLabel } from "@/components/chart/series";
 import { type Column, DataTable } from "@/components/DataTable";
 import { Bytes, Money, MoneyChange, None } from "@/components/Figures";
 import { Panel } from "@/components/Panel";
+import { QualityTags } from "@/components/QualityTags";
 import { Loaded } from "@/components/States";
 import { Tag } from "@/components/Tag";
-import { addDays, earlier, monthStart, type Range } from "@/format/days";
 import { useFormat } from "@/format/format";
 import { moneyRatio, subtractMoney } from "@/format/numbers";
-import { type ComparedGroup, compareGroups } from "./comparison";
+import { bytesAtEnd, type ComparedGroup, compareGroups } from "./comparison";
 import { drillDown } from "./drillDown";
 import type { CostSearch } from "./search";
-
-/** What a group, fetched by month, held when the period ended. With no point in the last month it held nothing. */
-export function bytesAtEnd({ points }: CostGroup, { to }: Range, today: string): number {
-  const lastMonth = monthStart(earlier(addDays(to, -1), today));
-  return points.find(({ date }) => date >= lastMonth)?.bytes ?? 0;
-}
 
 interface BreakdownProps {
   query: UseQueryResult<CostAnswer>;
@@ -78,18 +72,8 @@ function Rows({
             {group.state && (
               <Tag why={t(`table.stateWhy.${group.state}`)}>{t(`table.state.${group.state}`)}</Tag>
             )}
-            {qualitiesOf(group.points)
-              // The chart's legend already says which days are reconstructed; on every row it would be noise.
-              .filter((quality) => quality !== "reconstructed")
-              .map((quality) => (
-                <Tag
-                  key={quality}
-                  tone={quality === "incomplete" ? "warning" : "neutral"}
-                  why={t(`quality.why.${quality}`)}
-                >
-                  {t(`quality.name.${quality}`)}
-                </Tag>
-              ))}
+            {/* The total says which periods are reconstructed; on every row it would be noise. */}
+            <QualityTags points={group.points} except="reconstructed" />
           </Group>
         );
       },

@@ -2,26 +2,23 @@ import { SegmentedControl } from "@mantine/core";
 import { getRouteApi, useNavigate } from "@tanstack/react-router";
 import { Table2 } from "lucide-react";
 import { useTranslation } from "react-i18next";
-import { type CostAnswer, useCosts } from "@/api/costs";
+import { useCosts } from "@/api/costs";
 import { useSettings } from "@/api/settings";
 import { useSearchUpdate } from "@/app/useSearchUpdate";
 import { ButtonLink } from "@/components/ButtonLink";
 import { CostTimeline, MeasureSwitch } from "@/components/chart/CostTimeline";
 import { chartGroups } from "@/components/chart/series";
-import { Bytes, Money, MoneyChange, None } from "@/components/Figures";
 import { Page } from "@/components/Page";
 import { Panel } from "@/components/Panel";
 import { PeriodPicker } from "@/components/PeriodPicker";
 import { Failure } from "@/components/States";
-import { Stat, Stats } from "@/components/Stats";
 import { addDays, earlier, later, stepRange } from "@/format/days";
-import { useFormat } from "@/format/format";
-import { moneyRatio, subtractMoney } from "@/format/numbers";
 import { naturalStep, periodBefore, resolvePeriod } from "@/format/period";
-import { Breakdown, bytesAtEnd } from "./Breakdown";
+import { Breakdown } from "./Breakdown";
 import { CostFilterBar } from "./CostFilterBar";
 import { ExportButton, useCsvExport } from "./ExportButton";
 import { type CostSearch, canGroupByPartition, dimensions } from "./search";
+import { Totals } from "./Totals";
 
 const route = getRouteApi("/shell/cost");
 const listedGroups = 100;
@@ -143,58 +140,5 @@ export function CostPage() {
       </Panel>
       {!chart.error && <Breakdown query={now} before={comparable} search={search} />}
     </Page>
-  );
-}
-
-function Totals({
-  now,
-  before,
-  running,
-}: {
-  now?: CostAnswer;
-  before?: CostAnswer;
-  running: boolean;
-}) {
-  const { t } = useTranslation();
-  const format = useFormat();
-  const change = now && before && subtractMoney(now.total, before.total);
-  const ratio = change && moneyRatio(change, before.total);
-  return (
-    <Stats>
-      <Stat
-        label={t("cost.accrued")}
-        hint={t("figure.accruedHint")}
-        detail={now ? format.range(now.request) : <None />}
-      >
-        {now ? <Money value={now.total} /> : <None />}
-      </Stat>
-      <Stat label={t("cost.before")} detail={before && format.range(before.request)}>
-        {before ? <Money value={before.total} /> : <None />}
-      </Stat>
-      <Stat
-        label={t("column.change")}
-        hint={running ? t("cost.runningHint") : undefined}
-        detail={
-          change &&
-          (typeof ratio === "number"
-            ? `${ratio > 0 ? "+" : ratio < 0 ? "−" : ""}${format.percent(Math.abs(ratio))}`
-            : t("cost.nothingBefore"))
-        }
-      >
-        {change ? <MoneyChange value={change} /> : <None />}
-      </Stat>
-      <Stat label={running ? t("cost.storedNow") : t("cost.storedAtEnd")}>
-        {now ? <TotalBytes costs={now} /> : <None />}
-      </Stat>
-    </Stats>
-  );
-}
-
-function TotalBytes({ costs }: { costs: CostAnswer }) {
-  const { today } = useSettings();
-  return (
-    <Bytes
-      value={costs.groups.reduce((sum, group) => sum + bytesAtEnd(group, costs.request, today), 0)}
-    />
   );
 }

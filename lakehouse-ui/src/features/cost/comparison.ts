@@ -1,5 +1,6 @@
 import type { CostGroup } from "@/api/types";
 import { groupKey } from "@/components/chart/series";
+import { addDays, earlier, monthStart, type Range } from "@/format/days";
 
 export interface ComparedGroup {
   group: CostGroup;
@@ -29,4 +30,10 @@ export function compareGroups(now: CostGroup[], before: CostGroup[] | undefined)
     ...rows,
     ...gone.map((group) => ({ group: { ...group, points: [] }, now: "0", before: group.total })),
   ];
+}
+
+/** What a group, fetched by month, held when the period ended. With no point in the last month it held nothing. */
+export function bytesAtEnd({ points }: CostGroup, { to }: Range, today: string): number {
+  const lastMonth = monthStart(earlier(addDays(to, -1), today));
+  return points.find(({ date }) => date >= lastMonth)?.bytes ?? 0;
 }

@@ -77,7 +77,7 @@ function ShortList({ name, rows, opens, figures }: ShortListProps) {
             {
               header: t("column.table"),
               grow: true,
-              cell: (row) => <TableLink table={row} search={opens} />,
+              cell: (row) => <TableLink table={row} search={opens} nameOnly />,
             },
             ...figures.map((column) => ({ ...column, numeric: true })),
           ]}

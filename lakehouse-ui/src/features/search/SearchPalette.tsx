@@ -1,11 +1,9 @@
-import "@mantine/spotlight/styles.css";
-import { Box, Group, Text } from "@mantine/core";
+import { Box, Combobox, Divider, Group, Input, Modal, Text, useCombobox } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { Spotlight } from "@mantine/spotlight";
-import { useQuery } from "@tanstack/react-query";
-import { useNavigate } from "@tanstack/react-router";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { type NavigateOptions, useNavigate } from "@tanstack/react-router";
 import { Columns3, type LucideIcon, PenLine, Search, Table2 } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { api, unwrap } from "@/api/client";
 import type { Match } from "@/api/types";
@@ -13,112 +11,156 @@ import { destinations } from "@/app/destinations";
 import { Failure } from "@/components/States";
 import { namespacePath, tablePath } from "@/format/names";
 
-export { spotlight } from "@mantine/spotlight";
-
-const icons = { table: Table2, column: Columns3, writer: PenLine };
-
-export function SearchPalette() {
-  const { t } = useTranslation();
-  const navigate = useNavigate();
-  const [typed, setTyped] = useState("");
-  const [q] = useDebouncedValue(typed.trim(), 120);
-  const search = useQuery({
-    queryKey: ["search", q],
-    enabled: q !== "",
-    queryFn: () => unwrap(api.GET("/search", { params: { query: { q, limit: 20 } } })),
-  });
-  const settled = q === typed.trim() && !search.isLoading;
-  const matches = settled ? (search.data?.items ?? []) : [];
-  const pages = destinations.filter(({ name }) =>
-    t(`nav.${name}`).toLowerCase().includes(typed.trim().toLowerCase()),
-  );
-
-  const open = ({ kind, name, table, writer }: Match) => {
-    if (writer) return navigate({ to: "/writers/$writerId", params: { writerId: writer.id } });
-    if (!table) return;
-    return navigate({
-      to: "/tables/$tableId",
-      params: { tableId: table.id },
-      search: kind === "column" ? { tab: "schema", q: name } : {},
-      hash: kind === "column" ? "table-tabs" : undefined,
-    });
-  };
-  const placeOf = ({ kind, table, writer }: Match) =>
-    table ? (kind === "table" ? namespacePath(table) : tablePath(table)) : writer?.engine;
-
-  return (
-    <Spotlight.Root
-      query={typed}
-      onQueryChange={setTyped}
-      shortcut="mod + K"
-      tagsToIgnore={[]}
-      scrollable
-      maxHeight={400}
-    >
-      <Spotlight.Search
-        size="md"
-        maxLength={200}
-        aria-label={t("search.title")}
-        placeholder={t("search.placeholder")}
-        leftSection={<Search size={16} />}
-      />
-      <Spotlight.ActionsList>
-        {matches.map((match) => (
-          <Result
-            key={JSON.stringify([match.kind, match.name, match.table?.id, match.writer?.id])}
-            icon={icons[match.kind]}
-            name={match.name}
-            place={placeOf(match)}
-            kind={t(`search.kinds.${match.kind}`)}
-            onClick={() => open(match)}
-          />
-        ))}
-        {pages.map(({ to, name, icon }) => (
-          <Result
-            key={to}
-            icon={icon}
-            name={t(`nav.${name}`)}
-            kind={t("search.kinds.page")}
-            onClick={() => navigate({ to })}
-          />
-        ))}
-        {search.error ? (
-          <Box p={8}>
-            <Failure error={search.error} onRetry={() => search.refetch()} />
-          </Box>
-        ) : (
-          matches.length + pages.length === 0 && (
-            <Spotlight.Empty>{settled ? t("search.nothing") : t("state.loading")}</Spotlight.Empty>
-          )
-        )}
-      </Spotlight.ActionsList>
-    </Spotlight.Root>
-  );
-}
-
-interface ResultProps {
+interface Result {
+  kind: Match["kind"] | "page";
   icon: LucideIcon;
   name: string;
   place?: string;
-  kind: string;
-  onClick: () => void;
+  target: NavigateOptions;
 }
 
-function Result({ icon: Icon, name, place, kind, onClick }: ResultProps) {
+function resultsOf({ kind, name, table, writer }: Match): Result[] {
+  if (writer) {
+    const target = { to: "/writers/$writerId", params: { writerId: writer.id } } as const;
+    return [{ kind, icon: PenLine, name, place: writer.engine, target }];
+  }
+  if (!table) return [];
+  const target = { to: "/tables/$tableId", params: { tableId: table.id } } as const;
+  return kind === "table"
+    ? [{ kind, icon: Table2, name: table.name, place: namespacePath(table), target }]
+    : [
+        {
+          kind,
+          icon: Columns3,
+          name,
+          place: tablePath(table),
+          target: { ...target, search: { tab: "schema", q: name } },
+        },
+      ];
+}
+
+export function SearchPalette({ opened, onClose }: { opened: boolean; onClose: () => void }) {
+  const { t } = useTranslation();
   return (
-    <Spotlight.Action onClick={onClick}>
-      <Group gap={10} wrap="nowrap" w="100%">
-        <Icon size={15} />
-        <Text span fw={500} truncate>
-          {name}
-        </Text>
-        <Text span size="xs" truncate flex={1} opacity={0.8}>
-          {place}
-        </Text>
-        <Text span size="xs" opacity={0.8}>
-          {kind}
-        </Text>
-      </Group>
-    </Spotlight.Action>
+    <Modal.Root
+      opened={opened}
+      onClose={onClose}
+      size={600}
+      yOffset="12vh"
+      transitionProps={{ duration: 0 }}
+    >
+      <Modal.Overlay backgroundOpacity={0.35} />
+      <Modal.Content aria-label={t("search.title")} bd="1px solid var(--border)">
+        <Finder onClose={onClose} />
+      </Modal.Content>
+    </Modal.Root>
+  );
+}
+
+function Finder({ onClose }: { onClose: () => void }) {
+  const { t } = useTranslation();
+  const navigate = useNavigate();
+  const combobox = useCombobox({ opened: true });
+  const [typed, setTyped] = useState("");
+  const [enteredEarly, setEnteredEarly] = useState(false);
+  const [q] = useDebouncedValue(typed.trim(), 120);
+  const search = useQuery({
+    queryKey: ["search", q],
+    queryFn: async () =>
+      q ? (await unwrap(api.GET("/search", { params: { query: { q, limit: 20 } } }))).items : [],
+    placeholderData: keepPreviousData,
+  });
+  const settled = q === typed.trim() && !search.isPending && !search.isPlaceholderData;
+  const pages = destinations
+    .map(
+      ({ to, name, icon }): Result => ({
+        kind: "page",
+        icon,
+        name: t(`nav.${name}`),
+        target: { to },
+      }),
+    )
+    .filter(({ name }) => name.toLowerCase().startsWith(typed.trim().toLowerCase()));
+  const results = [...pages, ...(search.data ?? []).flatMap(resultsOf)];
+
+  const open = (result: Result | undefined) => {
+    if (!result) return;
+    onClose();
+    void navigate(result.target);
+  };
+  // Enter pressed ahead of the answer opens that answer's first result, never an older one's.
+  const onSettled = useEffectEvent(() =>
+    enteredEarly ? open(results[0]) : combobox.selectFirstOption(),
+  );
+  const settledOn = settled ? q : undefined;
+  useEffect(() => {
+    if (settledOn !== undefined) onSettled();
+  }, [settledOn]);
+
+  return (
+    <Combobox store={combobox} onOptionSubmit={(place) => open(results[Number(place)])}>
+      <Combobox.EventsTarget withExpandedAttribute>
+        <Input
+          data-autofocus
+          variant="unstyled"
+          size="md"
+          maxLength={200}
+          aria-label={t("search.title")}
+          placeholder={t("search.placeholder")}
+          leftSection={<Search size={16} />}
+          value={typed}
+          onChange={(event) => {
+            combobox.resetSelectedOption();
+            setEnteredEarly(false);
+            setTyped(event.currentTarget.value);
+          }}
+          onKeyDown={({ key, nativeEvent }) =>
+            setEnteredEarly(key === "Enter" && !nativeEvent.isComposing && !settled)
+          }
+        />
+      </Combobox.EventsTarget>
+      <Divider />
+      <Combobox.Options
+        aria-label={t("search.title")}
+        aria-busy={!settled}
+        hidden={results.length === 0}
+        p={6}
+        mah="min(420px, 60vh)"
+        style={{ overflowY: "auto" }}
+      >
+        {results.map(({ kind, icon: Icon, name, place, target }, index) => (
+          <Combobox.Option
+            key={JSON.stringify([kind, target])}
+            value={String(index)}
+            px={10}
+            py={7}
+          >
+            <Group gap={10} wrap="nowrap">
+              <Icon size={15} />
+              <Text span fw={500} truncate>
+                {name}
+              </Text>
+              <Text span size="xs" truncate flex={1} opacity={0.85}>
+                {place}
+              </Text>
+              <Text span size="xs" opacity={0.85}>
+                {t(`search.kinds.${kind}`)}
+              </Text>
+            </Group>
+          </Combobox.Option>
+        ))}
+      </Combobox.Options>
+      {search.error ? (
+        <Box p={8}>
+          <Failure error={search.error} onRetry={() => search.refetch()} />
+        </Box>
+      ) : (
+        results.length === 0 && (
+          <Text c="dimmed" ta="center" p="lg" role="status">
+            {settled ? t("search.nothing") : t("state.loading")}
+          </Text>
+        )
+      )}
+    </Combobox>
   );
 }

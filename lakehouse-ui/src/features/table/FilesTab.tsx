@@ -19,7 +19,7 @@ import { Empty, Loading } from "@/components/States";
 import { Tag } from "@/components/Tag";
 import { useFormat } from "@/format/format";
 import { CommitLink } from "./CommitLink";
-import { usePartitionName } from "./partitions";
+import { partitionValues, usePartitionName } from "./partitions";
 import { useTableSearch } from "./route";
 import { fileSorts } from "./search";
 
@@ -46,6 +46,13 @@ export function FilesTab({ table }: { table: TableDetail }) {
 
   const columns: Column<StoredFile, (typeof fileSorts)[number]>[] = [
     { header: t("column.file"), grow: true, cell: (file) => <FileName file={file} /> },
+    {
+      header: t("dimension.partition"),
+      grow: true,
+      priority: "low",
+      cell: ({ partition }) =>
+        partition ? <code title={partition}>{partitionValues(partition)}</code> : <None />,
+    },
     { header: t("column.type"), priority: "medium", cell: (file) => t(`file.kinds.${file.kind}`) },
     { header: t("dimension.class"), cell: (file) => <ClassLabel name={file.class} /> },
     {
@@ -152,14 +159,10 @@ function PartitionChip(props: { table: number; partition: number; onRemove: () =
   return <FilterChip label={t("dimension.partition")} value={name} onRemove={props.onRemove} />;
 }
 
-function FileName({ file: { path, partition } }: { file: StoredFile }) {
+function FileName({ file: { path } }: { file: StoredFile }) {
   return (
     <span title={path}>
-      <CopyIcon value={path} />{" "}
-      <code>
-        {partition && <span className="dimmed">{partition}/</span>}
-        {path.slice(path.lastIndexOf("/") + 1)}
-      </code>
+      <CopyIcon value={path} /> <code>{path.slice(path.lastIndexOf("/") + 1)}</code>
     </span>
   );
 }

@@ -1,3 +1,4 @@
+import { useElementSize } from "@mantine/hooks";
 import { TreemapChart } from "echarts/charts";
 import { use as register } from "echarts/core";
 import { useEffect, useMemo } from "react";
@@ -7,11 +8,13 @@ import { classColors } from "@/components/byteClasses";
 import { tooltipElement, tooltipStyle } from "@/components/chart/tooltip";
 import { useChart, useSurface } from "@/components/chart/useChart";
 import { useFormat } from "@/format/format";
-import { classBytesOf, storedBytesOf } from "./partitions";
+import { classBytesOf, partitionValues, storedBytesOf } from "./partitions";
 
 register([TreemapChart]);
 
 const partitionClasses = ["live", "pinned", "history"] as const;
+// In square pixels. A smaller cell would show only the stump of its name.
+const labelArea = 3600;
 
 interface PartitionTreemapProps {
   partitions: Partition[];
@@ -30,7 +33,9 @@ export default function PartitionTreemap({
   const { t } = useTranslation();
   const format = useFormat();
   const surface = useSurface();
+  const { ref: frame, width } = useElementSize();
   const option = useMemo(() => {
+    const total = partitions.reduce((sum, partition) => sum + storedBytesOf(partition), 0);
     const nameOf = ({ name }: Partition) => name || t("group.unpartitioned");
     const partitionOf = ({ data }: { data?: { place?: number } }) => partitions[data?.place ?? -1];
     return {
@@ -75,9 +80,9 @@ export default function PartitionTreemap({
           padding: 4,
           formatter: (cell: { data?: { place?: number } }) => {
             const partition = partitionOf(cell);
-            // Cells are small, and every name in a table starts with the same field names.
-            const values = partition && nameOf(partition).replace(/(^|\/)[^/=]*=/g, "$1");
-            return partition ? `${values}\n${format.bytes(storedBytesOf(partition))}` : "";
+            if (!partition || (storedBytesOf(partition) / total) * width * height < labelArea)
+              return "";
+            return `${partitionValues(nameOf(partition))}\n${format.bytes(storedBytesOf(partition))}`;
           },
         },
         data: partitions.map((partition, place) => ({
@@ -87,7 +92,7 @@ export default function PartitionTreemap({
         })),
       },
     };
-  }, [partitions, selected, surface, format, t]);
+  }, [partitions, selected, width, height, surface, format, t]);
   const { ref, chart } = useChart(option);
 
   useEffect(() => {
@@ -98,7 +103,11 @@ export default function PartitionTreemap({
     return () => void chart?.off("click");
   }, [chart, partitions, onSelect]);
 
-  return <div ref={ref} style={{ height }} role="img" aria-label={t("partition.treemapLabel")} />;
+  return (
+    <div ref={frame} role="img" aria-label={t("partition.treemapLabel")}>
+      <div ref={ref} style={{ height }} />
+    </div>
+  );
 }
 
 function fillOf(partition: Partition, selected: boolean) {

@@ -13,6 +13,11 @@ export function storedBytesOf({ live_bytes, pinned_bytes, history_bytes }: Parti
   return live_bytes + pinned_bytes + history_bytes;
 }
 
+/** A name without its field names, which are the same throughout a table: 2026-01-31/eu. */
+export function partitionValues(name: string): string {
+  return name.replace(/(^|\/)[^/=]*=/g, "$1");
+}
+
 export function usePartitionName(table: number, partition: number): string {
   const { t } = useTranslation();
   const { data: group } = useQuery(partitionNameQuery(table, partition, useSettings().today));

@@ -143,7 +143,9 @@ function useColumns(): Column<Table, (typeof tableSorts)[number]>[] {
     {
       header: t("column.byClass"),
       priority: "medium",
-      cell: (table) => <ClassBar bytes={table.bytes} width={56} />,
+      cell: (table) => (
+        <ClassBar bytes={{ ...table.bytes, orphan: orphanBytesOf(table) }} width={56} />
+      ),
     },
     {
       header: t("class.name.live"),
@@ -181,4 +183,10 @@ function useColumns(): Column<Table, (typeof tableSorts)[number]>[] {
       cell: (table) => <RelativeTime value={table.last_commit_at} />,
     },
   ];
+}
+
+/** A row does not carry its estimated orphans, but they are what its charge has beyond the other classes. */
+function orphanBytesOf({ bytes, charged_bytes, shared_bytes }: Table): number {
+  const reached = bytes.live + bytes.pinned + bytes.history + bytes.metadata;
+  return bytes.orphan ?? Math.max(0, charged_bytes + shared_bytes - reached);
 }

@@ -131,7 +131,7 @@ export const common = {
     meanSize: "Mean size",
     name: "Name",
     operation: "Operation",
-    perMonth: "A month",
+    perMonth: "Cost/month",
     records: "Records",
     recordsBeforeDeletes: "Records before deletes",
     removed: "Removed",

@@ -93,6 +93,7 @@ export const costs = {
     empty: "Nothing was stored in this period",
     emptyAdvice:
       "Choose another period or clear a filter. A new catalog shows here once its first sweep has run.",
+    running: "Not over yet: this is the cost so far.",
   },
   cost: {
     groupBy: "Group by",

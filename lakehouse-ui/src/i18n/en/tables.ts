@@ -55,8 +55,8 @@ export const tables = {
     liveBytes: "{{size}} live",
     deleteFiles_one: "and {{count, number}} delete file",
     deleteFiles_other: "and {{count, number}} delete files",
-    commitsKept_one: "of {{count, number}} commit on record",
-    commitsKept_other: "of {{count, number}} commits on record",
+    commitsKept_one: "{{count, number}} commit on record",
+    commitsKept_other: "{{count, number}} commits on record",
     lanes: {
       commits: "Commits",
       maintenance: "Maintenance",
@@ -198,7 +198,7 @@ export const tables = {
     engineVersion: "Engine version",
     namedBy: "Named from",
     evidence: {
-      summary: "Snapshot summary",
+      summary: "Job or user name",
       engine: "Engine only",
       none: "No trace",
     },
@@ -209,7 +209,8 @@ export const tables = {
       none: "These commits carry no trace of who made them, or expired before the first sweep. The writer is never guessed.",
     },
     held: "Still held",
-    heldHint: "Bytes charged to it now, including files that a compaction rewrote.",
+    heldHint:
+      "Bytes charged to it now, including its commits' metadata and files that a compaction rewrote.",
     written: "Written",
     writtenHint: "All the data and delete files that its commits added, kept or not.",
     typicalFile: "Typical file",

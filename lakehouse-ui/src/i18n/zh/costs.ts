@@ -93,6 +93,7 @@ export const costs: Translation<typeof english> = {
     },
     empty: "此时间范围内没有存储数据",
     emptyAdvice: "请选择其他时间范围或清除筛选条件。新添加的数据目录在首次采集后显示。",
+    running: "尚未结束：这是截至目前的成本。",
   },
   cost: {
     groupBy: "分组方式",

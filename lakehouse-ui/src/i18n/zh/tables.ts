@@ -189,7 +189,7 @@ export const tables: Translation<typeof english> = {
     engineVersion: "引擎版本",
     namedBy: "命名依据",
     evidence: {
-      summary: "快照摘要",
+      summary: "作业名或用户名",
       engine: "仅引擎",
       none: "无线索",
     },
@@ -199,7 +199,7 @@ export const tables: Translation<typeof english> = {
       none: "这些提交没有留下写入方的线索，或在首次采集前已过期。系统不会猜测写入方。",
     },
     held: "仍占用",
-    heldHint: "当前计费给它的字节，包括被合并重写的文件。",
+    heldHint: "当前计费给它的字节，包括其提交产生的元数据和被合并重写的文件。",
     written: "累计写入",
     writtenHint: "它的提交新增的全部数据文件和删除文件，无论是否仍保留。",
     typicalFile: "典型文件大小",

@@ -1,0 +1,50 @@
+import { stat } from "node:fs/promises";
+import { join } from "node:path";
+import { expect, type Page } from "@playwright/test";
+import { tableNamed, onDemo as test } from "./support/fixtures";
+import { visit } from "./support/page";
+import { screensOf } from "./support/screens";
+
+async function saveForDocs(page: Page, name: string) {
+  const path = join(import.meta.dirname, "../../docs/images", name);
+  await page.screenshot({ path });
+  expect((await stat(path)).size).toBeLessThan(300_000);
+}
+
+test("the pictures in docs/images", async ({ page }) => {
+  await page.setViewportSize({ width: 1360, height: 806 });
+  await visit(page, "/");
+  await saveForDocs(page, "overview.png");
+
+  await page.emulateMedia({ colorScheme: "dark" });
+  await page.setViewportSize({ width: 1360, height: 880 });
+  await visit(page, `/tables/${(await tableNamed(page, "order_items")).id}`);
+  await page.getByRole("slider").hover({ position: { x: 700, y: 30 } });
+  await expect(page.getByRole("tooltip")).toBeVisible();
+  await saveForDocs(page, "table.png");
+});
+
+for (const [colorScheme, locale, width] of [
+  ["light", "en-US", 1280],
+  ["dark", "en-US", 1280],
+  ["light", "zh-CN", 1280],
+  ["dark", "en-US", 390],
+] as const) {
+  test.describe(() => {
+    test.use({ colorScheme, locale, viewport: { width, height: 1000 } });
+    test(`every screen for review: ${colorScheme} ${locale} ${width}`, async ({ page }, {
+      project,
+    }) => {
+      for (const [screen, path] of Object.entries(await screensOf(page))) {
+        await visit(page, path);
+        await page.screenshot({
+          path: join(
+            project.outputDir,
+            "screens",
+            `${screen}-${colorScheme}-${locale}-${width}.png`,
+          ),
+        });
+      }
+    });
+  });
+}

@@ -1,0 +1,35 @@
+import type { Page } from "@playwright/test";
+import type { Commit, Job, Partition, Writer } from "../../src/api/types";
+import { get, tableNamed } from "./fixtures";
+
+/** The address of every screen of the sample lakehouse. */
+export async function screensOf(page: Page): Promise<Record<string, string>> {
+  const first = async <Row>(path: string) =>
+    (await get<{ items: Row[] }>(page, `${path}?limit=1`)).items[0];
+  const pathOf = async (name: string) => `/tables/${(await tableNamed(page, name)).id}`;
+  const [tagged, shared, evolved] = [
+    await pathOf("training_features"),
+    await pathOf("ad_impressions"),
+    await pathOf("payments"),
+  ];
+  return {
+    overview: "/",
+    tables: "/tables?state=all",
+    commits: tagged,
+    commit: `${tagged}?commit=${(await first<Commit>(`${tagged}/commits`))?.snapshot_id}`,
+    partitions: `${evolved}?tab=partitions&period=30d&partition=${(await first<Partition>(`${evolved}/partitions`))?.id}`,
+    files: `${shared}?tab=files&by=writer&period=30d`,
+    schema: `${evolved}?tab=schema&period=30d`,
+    properties: `${tagged}?tab=properties&period=30d`,
+    cost: "/cost?catalog=ingest",
+    writers: "/writers",
+    writer: `/writers/${(await first<Writer>("/writers"))?.id}?period=30d`,
+    job: `/jobs?job=${(await first<Job>("/jobs"))?.id}`,
+    jobs: "/jobs",
+    catalogs: "/settings",
+    "new catalog": "/settings/catalog",
+    billing: "/settings?tab=billing",
+    account: "/settings?tab=account",
+    "sign-in": "/sign-in",
+  };
+}
