@@ -51,6 +51,9 @@ type Manifest struct {
 // maxEntriesAhead bounds what is allocated on a manifest list's word alone.
 const maxEntriesAhead = 1 << 17
 
+// maxFileFigure is a pebibyte. One absurd entry would overflow the whole lake's sums.
+const maxFileFigure = 1 << 50
+
 // Read decodes a manifest of table, and checks it against what its list says.
 func (r *Reader) Read(data []byte, listed Listed, table *metadata.Table) (*Manifest, error) {
 	file, record, err := r.open(data)
@@ -140,6 +143,8 @@ func (d *entryDecoder) readEntry(c *cursor) error {
 		return damaged("entry %d has no path", number)
 	case entry.Size < 0:
 		return damaged("entry %d has no size", number)
+	case entry.Size > maxFileFigure || entry.Records > maxFileFigure:
+		return damaged("entry %d claims %d bytes and %d records, which no file has", number, entry.Size, entry.Records)
 	}
 	entry.Status = Status(status)
 	d.manifest.Entries = append(d.manifest.Entries, entry)

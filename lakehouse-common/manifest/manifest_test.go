@@ -123,6 +123,7 @@ func TestDamageIsNamed(t *testing.T) {
 		`codec "xz"`:                container(entrySchema, "xz", good),
 		"do not match their schema": container(entrySchema, "null", slices.Concat(good, good)),
 		"entry 1 has no size":       container(entrySchema, "null", entry("/t/a", -3, avro(0, 1))),
+		"which no file has":         container(entrySchema, "null", entry("/t/a", 1<<62, avro(0, 1))),
 		"no status field":           container(`{"type": "record", "fields": []}`, "null"),
 		`unknown type "self"`:       container(`{"type": "record", "name": "self", "fields": [{"name": "x", "type": "self"}]}`, "null"),
 		"too many fields":           container(`{"type": "record", "fields": [`+strings.Join(doubling, ",")+`]}`, "null"),

@@ -71,7 +71,7 @@ func TestCostAccruesUpToNowWithoutASweep(t *testing.T) {
 
 func TestPetabytesDoNotOverflow(t *testing.T) {
 	l := newLake(t, "2026-04-01T18:00:00Z", "")
-	l.append(l.create("prod.db.t"), nil, file("a", 720<<50))
+	l.append(l.create("prod.db.t"), nil, manyFiles(720, 1<<50)...)
 	l.at("2026-05-02T00:00:00Z")
 	l.sweep()
 	// 702 hours at 0.023 × 2^20 an hour.
