@@ -7,9 +7,6 @@ import (
 	"fmt"
 	"io"
 
-	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
-
 	"lakehouse/common/manifest"
 	"lakehouse/common/metadata"
 	"lakehouse/common/storage"
@@ -95,81 +92,3 @@ func (s Source) problem(what, recorded string, err error) (string, error) {
 	}
 	return "", fmt.Errorf("cannot read %s: %w", what, err)
 }
-
-// Read-ahead is bounded in requests, for latency, and in bytes, for memory.
-const (
-	readAheadFiles = 16
-	readAheadBytes = 32 << 20
-)
-
-// scratch is what one read needs, kept for the next.
-type scratch struct {
-	buffer bytes.Buffer
-	reader manifest.Reader
-}
-
-// readInOrder fetches count items concurrently and uses them one by one, in
-// order, so that ids do not depend on timing. size may return 0 for unknown.
-func readInOrder[T any](
-	ctx context.Context, count int, size func(i int) int64,
-	fetch func(ctx context.Context, s *scratch, i int) (T, error), use func(i int, item T) error,
-) error {
-	weight := func(i int) int64 { return min(max(size(i), readAheadBytes/readAheadFiles), readAheadBytes) }
-	budget := semaphore.NewWeighted(readAheadBytes)
-	spare := make(chan *scratch, readAheadFiles)
-	results := make(chan chan T, readAheadFiles)
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
-		for i := range count {
-			if err := budget.Acquire(ctx, weight(i)); err != nil {
-				return err
-			}
-			result := make(chan T, 1)
-			results <- result
-			group.Go(func() error {
-				var s *scratch
-				select {
-				case s = <-spare:
-				default:
-					s = &scratch{}
-				}
-				item, err := fetch(ctx, s, i)
-				spare <- s
-				if err == nil {
-					result <- item
-				}
-				return err
-			})
-		}
-		return nil
-	})
-	group.Go(func() error {
-		for i := range count {
-			result, err := receive(ctx, results)
-			if err != nil {
-				return err
-			}
-			item, err := receive(ctx, result)
-			if err == nil {
-				err = use(i, item)
-			}
-			if err != nil {
-				return err
-			}
-			budget.Release(weight(i))
-		}
-		return nil
-	})
-	return group.Wait()
-}
-
-func receive[T any](ctx context.Context, from <-chan T) (item T, err error) {
-	select {
-	case item = <-from:
-		return item, nil
-	case <-ctx.Done():
-		return item, ctx.Err()
-	}
-}
-
-func unknownSize(int) int64 { return 0 }

@@ -14,6 +14,7 @@ import (
 	"lakehouse/api/internal/ledger"
 	"lakehouse/api/internal/namespace"
 	"lakehouse/common/catalog"
+	"lakehouse/common/inventory"
 )
 
 const (
@@ -157,6 +158,9 @@ func (w *sweep) collectOrNoteFailure(ctx context.Context, entry catalog.Entry) {
 
 func (w *sweep) noteFailure(ctx context.Context, name catalog.Name, failure error) {
 	w.logger.WarnContext(ctx, "cannot collect a table", "catalog", w.source.Name, "table", name.String(), "error", failure)
+	if panicked, ok := errors.AsType[*inventory.PanicError](failure); ok {
+		w.logger.ErrorContext(ctx, "a table caused a panic", "stack", string(panicked.Stack))
+	}
 	var err error
 	if known := w.byName[keyOf(name)]; len(known) == 0 {
 		err = w.ledger.AddPending(ctx, w.source.Name, name, failure.Error())

@@ -29,6 +29,7 @@ func (w *sweep) files() inventory.Source {
 }
 
 func (w *sweep) collect(ctx context.Context, entry catalog.Entry) (result tableResult, err error) {
+	defer inventory.RecoverInto(&err)
 	known := w.byName[keyOf(entry.Name)]
 	pointer := entry.Pointer
 	if pointer.Location == "" {

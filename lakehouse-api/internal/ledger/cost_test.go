@@ -127,7 +127,7 @@ func TestOnlyUncertainDaysAreMarked(t *testing.T) {
 
 func (l *lake) csv(query string) [][]string {
 	body := l.api.Do(http.MethodGet, "/costs?format=csv&"+query, nil).Expect(http.StatusOK).Body
-	rows, err := csv.NewReader(strings.NewReader(string(body))).ReadAll()
+	rows, err := csv.NewReader(strings.NewReader(body)).ReadAll()
 	require.NoError(l, err)
 	return rows
 }

@@ -232,3 +232,18 @@ func TestACancelledSweepMarksNoTable(t *testing.T) {
 	untouched := l.table("prod.db.t")
 	require.Equal(t, []any{"active", "", int64(0)}, []any{untouched.State, untouched.Problem, untouched.Snapshots})
 }
+
+func TestAPanicFailsOnlyItsTable(t *testing.T) {
+	l := utcLake(t)
+	inMetadata, inManifest := l.create("prod.db.a"), l.append(l.create("prod.db.b"), nil, file("a", 1))
+	l.create("prod.db.c")
+	source := l.source("prod")
+	defer func() { require.NoError(t, source.Catalog.Close()) }()
+	for _, path := range []string{inMetadata.Version().Path, inManifest.Manifests[0].Path} {
+		source.Store = beforeOpen{source.Store, path, func(context.Context) { panic("boom") }}
+	}
+	progress, err := l.sweeper().Sweep(t.Context(), source, collector.Options{}, nil)
+	require.NoError(t, err)
+	require.Equal(t, []int{1, 2}, []int{progress.Changed, progress.Failed})
+	require.Contains(t, l.table("prod.db.b").Problem, "boom")
+}
