@@ -176,9 +176,14 @@ test("Ctrl-K finds a table, a column and a writer from the keyboard", async ({ p
 
   await type("gateway_ref");
   await expect(page.getByRole("option", { name: "gateway_ref", selected: true })).toBeVisible();
+  await expect(page.getByRole("combobox", { name: "Search" })).toHaveAttribute(
+    "aria-activedescendant",
+    (await page.getByRole("option").getAttribute("id")) ?? "",
+  );
   await expectAccessible(page, "search");
   await page.keyboard.press("Enter");
   await expect(page.locator("tr[data-selected]")).toContainText("gateway_ref");
+  await expect(page.locator("tr[data-selected]")).toBeInViewport();
 
   await type("payments");
   await expect(page.getByRole("option", { selected: true })).toContainText("analytics.sales");

@@ -31,15 +31,26 @@ test("every screen passes axe in both themes, and fits 1280 px and a phone", asy
   }
 });
 
-test("the phone's menu reaches the other screens", async ({ page }) => {
-  await page.setViewportSize({ width: 375, height: 740 });
-  await visit(page, "/settings");
-  await page.getByRole("button", { name: "Menu" }).click();
-  await expect(page.getByRole("dialog")).toBeVisible();
-  await expectAccessible(page, "phone menu");
-  await page.getByRole("dialog").getByRole("link", { name: "Writers" }).click();
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Writers");
-  await expect(page.getByRole("dialog")).toBeHidden();
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 375, height: 740 }, hasTouch: true, isMobile: true });
+
+  test("one tap reads a chart and a second opens the day; the menu reaches the other screens", async ({
+    page,
+  }) => {
+    await visit(page, "/?period=30d");
+    await page.getByRole("slider").tap();
+    await expect(page.getByRole("tooltip")).toContainText("Total");
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText("Overview");
+    await page.getByRole("slider").tap();
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText("Cost");
+
+    await page.getByRole("button", { name: "Menu" }).tap();
+    await expect(page.getByRole("dialog")).toBeVisible();
+    await expectAccessible(page, "phone menu");
+    await page.getByRole("dialog").getByRole("link", { name: "Writers" }).tap();
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText("Writers");
+    await expect(page.getByRole("dialog")).toBeHidden();
+  });
 });
 
 test("the chosen language and theme apply at once, and outlast a reload", async ({ page }) => {

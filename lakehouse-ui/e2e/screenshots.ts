@@ -18,8 +18,9 @@ test("the pictures in docs/images", async ({ page }) => {
 
   await page.emulateMedia({ colorScheme: "dark" });
   await page.setViewportSize({ width: 1360, height: 880 });
-  await visit(page, `/tables/${(await tableNamed(page, "order_items")).id}`);
-  await page.getByRole("slider").hover({ position: { x: 700, y: 30 } });
+  await visit(page, `/tables/${(await tableNamed(page, "ad_impressions")).id}?by=writer`);
+  await expect(page.getByRole("slider")).toContainText("Maintenance");
+  await page.getByRole("slider").hover({ position: { x: 325, y: 2 } });
   await expect(page.getByRole("tooltip")).toBeVisible();
   await saveForDocs(page, "table.png");
 });

@@ -1,6 +1,6 @@
 import { Group } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
-import type { ReactNode } from "react";
+import type { ReactNode, Ref } from "react";
 import { useTranslation } from "react-i18next";
 import classes from "./Page.module.css";
 
@@ -40,6 +40,10 @@ export function Page({ title, trail, tags, actions, narrow, children }: PageProp
 }
 
 /** Panels side by side, as many as fit. */
-export function Columns({ children }: { children: ReactNode }) {
-  return <div className={classes.columns}>{children}</div>;
+export function Columns({ ref, children }: { ref?: Ref<HTMLDivElement>; children: ReactNode }) {
+  return (
+    <div ref={ref} className={classes.columns}>
+      {children}
+    </div>
+  );
 }

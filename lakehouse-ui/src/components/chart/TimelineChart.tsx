@@ -1,13 +1,15 @@
 import { BarChart, ScatterChart } from "echarts/charts";
 import { GridComponent } from "echarts/components";
 import { use as register } from "echarts/core";
-import { type KeyboardEvent, type MouseEvent, useMemo, useState } from "react";
+import { type KeyboardEvent, type MouseEvent, useMemo, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useFormat } from "@/format/format";
 import { describeStep, laneHeight, type TimelineView, timelineOption } from "./timelineOption";
 import { useChart, useSurface } from "./useChart";
 
 register([BarChart, ScatterChart, GridComponent]);
+
+const fingerWidth = 12;
 
 interface TimelineChartProps extends Omit<TimelineView, "format" | "surface" | "t"> {
   label: string;
@@ -28,6 +30,7 @@ export default function TimelineChart(props: TimelineChartProps) {
   const { ref, chart } = useChart(useMemo(() => timelineOption(view), [view]));
   const last = timeline.steps.length - 1;
   const [moved, setMoved] = useState(Number.POSITIVE_INFINITY);
+  const tapped = useRef<number>(undefined);
   const cursor = Math.min(moved, last);
 
   const select = (index: number) => {
@@ -38,7 +41,14 @@ export default function TimelineChart(props: TimelineChartProps) {
   };
   const onClick = (event: MouseEvent<HTMLElement>) => {
     const x = event.clientX - event.currentTarget.getBoundingClientRect().left;
-    if (chart) select(chart.convertFromPixel({ xAxisIndex: 0 }, x));
+    if (!chart) return;
+    const index = chart.convertFromPixel({ xAxisIndex: 0 }, x);
+    if ((event.nativeEvent as PointerEvent).pointerType !== "touch") return select(index);
+    // A finger cannot hover, so one tap shows a day's figures and a second near it opens that day.
+    if (tapped.current !== undefined && Math.abs(x - tapped.current) < fingerWidth)
+      return select(cursor);
+    tapped.current = x;
+    if (timeline.steps[index]) setMoved(index);
   };
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.altKey || event.metaKey) return;
@@ -70,7 +80,10 @@ export default function TimelineChart(props: TimelineChartProps) {
       data-chart-opens={onSelect ? "" : undefined}
       onClick={onClick}
       onKeyDown={onKeyDown}
-      onBlur={() => chart?.dispatchAction({ type: "updateAxisPointer", currTrigger: "leave" })}
+      onBlur={() => {
+        tapped.current = undefined;
+        chart?.dispatchAction({ type: "updateAxisPointer", currTrigger: "leave" });
+      }}
     >
       <div ref={ref} style={{ height: height + lanes.length * laneHeight }} />
     </div>

@@ -41,7 +41,7 @@ export function tooltipStyle(surface: Surface) {
     // Outside the panel, which would clip a tall tooltip.
     appendTo: () => document.getElementById("chart-tooltips") ?? document.body,
     backgroundColor: surface.panel,
-    borderColor: surface.border,
+    borderColor: `${surface.dimmed}59`,
     borderRadius: 6,
     padding: [7, 10],
     transitionDuration: 0,

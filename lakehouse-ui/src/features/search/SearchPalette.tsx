@@ -3,7 +3,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type NavigateOptions, useNavigate } from "@tanstack/react-router";
 import { Columns3, type LucideIcon, PenLine, Search, Table2 } from "lucide-react";
-import { useEffect, useEffectEvent, useState } from "react";
+import { type KeyboardEvent, useEffect, useEffectEvent, useId, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { api, unwrap } from "@/api/client";
 import type { Match } from "@/api/types";
@@ -62,7 +62,9 @@ function Finder({ onClose }: { onClose: () => void }) {
   const navigate = useNavigate();
   const combobox = useCombobox({ opened: true });
   const [typed, setTyped] = useState("");
-  const [enteredEarly, setEnteredEarly] = useState(false);
+  const [active, setActive] = useState(0);
+  const [entered, setEntered] = useState(false);
+  const id = useId();
   const [q] = useDebouncedValue(typed.trim(), 120);
   const search = useQuery({
     queryKey: ["search", q],
@@ -88,18 +90,33 @@ function Finder({ onClose }: { onClose: () => void }) {
     onClose();
     void navigate(result.target);
   };
-  // Enter pressed ahead of the answer opens that answer's first result, never an older one's.
-  const onSettled = useEffectEvent(() =>
-    enteredEarly ? open(results[0]) : combobox.selectFirstOption(),
-  );
-  const settledOn = settled ? q : undefined;
+  // Enter waits for the answer to what was typed, so that it never opens an older answer's result.
+  const openActive = useEffectEvent(() => open(results[active]));
   useEffect(() => {
-    if (settledOn !== undefined) onSettled();
-  }, [settledOn]);
+    if (entered && settled) openActive();
+  }, [entered, settled]);
+
+  const onKeyDown = (event: KeyboardEvent) => {
+    // While Chinese is being composed, these keys belong to the input method.
+    if (event.nativeEvent.isComposing) return;
+    if (event.key === "Enter") setEntered(true);
+    if (event.key === "Escape") onClose();
+    if ((event.key === "ArrowDown" || event.key === "ArrowUp") && results.length > 0) {
+      event.preventDefault();
+      const next =
+        (active + (event.key === "ArrowDown" ? 1 : -1) + results.length) % results.length;
+      setActive(next);
+      document.getElementById(`${id}-${next}`)?.scrollIntoView({ block: "nearest" });
+    }
+  };
 
   return (
     <Combobox store={combobox} onOptionSubmit={(place) => open(results[Number(place)])}>
-      <Combobox.EventsTarget withExpandedAttribute>
+      <Combobox.EventsTarget
+        withExpandedAttribute
+        withKeyboardNavigation={false}
+        aria-activedescendant={results[active] && `${id}-${active}`}
+      >
         <Input
           data-autofocus
           variant="unstyled"
@@ -110,13 +127,11 @@ function Finder({ onClose }: { onClose: () => void }) {
           leftSection={<Search size={16} />}
           value={typed}
           onChange={(event) => {
-            combobox.resetSelectedOption();
-            setEnteredEarly(false);
+            setActive(0);
+            setEntered(false);
             setTyped(event.currentTarget.value);
           }}
-          onKeyDown={({ key, nativeEvent }) =>
-            setEnteredEarly(key === "Enter" && !nativeEvent.isComposing && !settled)
-          }
+          onKeyDown={onKeyDown}
         />
       </Combobox.EventsTarget>
       <Divider />
@@ -131,6 +146,9 @@ function Finder({ onClose }: { onClose: () => void }) {
         {results.map(({ kind, icon: Icon, name, place, target }, index) => (
           <Combobox.Option
             key={JSON.stringify([kind, target])}
+            id={`${id}-${index}`}
+            selected={index === active}
+            aria-selected={index === active}
             value={String(index)}
             px={10}
             py={7}

@@ -2,7 +2,7 @@ import { Button, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { LayoutGrid } from "lucide-react";
-import { lazy, Suspense } from "react";
+import { lazy, Suspense, useEffect, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { api, unwrap } from "@/api/client";
 import { useCosts } from "@/api/costs";
@@ -47,6 +47,12 @@ export function PartitionsTab({ table }: { table: TableDetail }) {
     queryKey: ["table", table.id, "largest partitions"],
     queryFn: () => fetchPartitions(table.id, { sort: "bytes", order: "desc", limit: treemapCells }),
   });
+
+  const charts = useRef<HTMLDivElement>(null);
+  // A row far down the list is chosen out of sight of the timeline that it opens.
+  useEffect(() => {
+    if (search.partition !== undefined) charts.current?.scrollIntoView({ block: "nearest" });
+  }, [search.partition]);
 
   const columns: Column<Partition, (typeof partitionSorts)[number]>[] = [
     {
@@ -101,7 +107,7 @@ export function PartitionsTab({ table }: { table: TableDetail }) {
   return (
     <Stack gap={12}>
       {largest.data?.total !== 0 && (
-        <Columns>
+        <Columns ref={charts}>
           <Panel
             title={t("partition.treemap")}
             note={

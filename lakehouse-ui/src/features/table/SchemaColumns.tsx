@@ -1,4 +1,5 @@
 import { Group } from "@mantine/core";
+import { useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import type { Schema } from "@/api/types";
 import { DataTable } from "@/components/DataTable";
@@ -15,6 +16,10 @@ interface SchemaColumnsProps {
 
 export function SchemaColumns({ schema, before, found }: SchemaColumnsProps) {
   const { t } = useTranslation();
+  useEffect(() => {
+    if (found)
+      document.querySelector("#table-tabs tr[data-selected]")?.scrollIntoView({ block: "center" });
+  }, [found]);
   const title = t("schema.version", { id: schema.schema_id });
   return (
     <Panel
