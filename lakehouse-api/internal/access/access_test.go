@@ -203,3 +203,17 @@ func TestChangingThePasswordEndsOtherSessions(t *testing.T) {
 	f.me(own).Problem(server.CodeUnauthenticated)
 	login(f.client, reset).Expect(http.StatusOK)
 }
+
+func TestAPasswordThatIsResetWhileItIsCheckedGrantsNothing(t *testing.T) {
+	f := newFixture(t)
+	checked, correct, err := f.verify(t.Context(), AdminName, password)
+	require.NoError(t, err)
+	require.True(t, correct)
+	reset, err := f.ResetPassword(t.Context(), AdminName, "")
+	require.NoError(t, err)
+
+	_, err = f.startSession(t.Context(), checked)
+	assert.ErrorContains(t, err, "has just been changed")
+	assert.ErrorContains(t, f.setPassword(t.Context(), checked, "taken back", ""), "has just been changed")
+	login(f.client, reset).Expect(http.StatusOK)
+}

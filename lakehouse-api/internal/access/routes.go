@@ -73,7 +73,7 @@ func (s *Service) changePassword(ctx context.Context, input *server.Body[Passwor
 	if !correct {
 		return nil, server.Invalid("body.current_password", "the current password is wrong")
 	}
-	return &struct{}{}, s.setPassword(ctx, account.ID, input.Body.NewPassword, principal.Session)
+	return &struct{}{}, s.setPassword(ctx, account, input.Body.NewPassword, principal.Session)
 }
 
 // sessionCookie is Secure only over HTTPS, because a browser would otherwise drop it.

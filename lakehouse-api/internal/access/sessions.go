@@ -32,6 +32,9 @@ func (s *Service) startSession(ctx context.Context, account user) (Session, erro
 		return Session{}, err
 	}
 	err = s.db.Write(ctx, func(tx *gorm.DB) error {
+		if err := checkUnchanged(tx, account); err != nil {
+			return err
+		}
 		if err := tx.Where("expires_ms < ?", now.UnixMilli()).Delete(&session{}).Error; err != nil {
 			return err
 		}

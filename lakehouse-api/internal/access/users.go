@@ -96,7 +96,7 @@ func (s *Service) ResetPassword(ctx context.Context, username, password string) 
 	if password == "" {
 		password = rand.Text()
 	}
-	if err := s.setPassword(ctx, account.ID, password, ""); err != nil {
+	if err := s.setPassword(ctx, account, password, ""); err != nil {
 		return "", err
 	}
 	return password, s.auditLocal(ctx, "reset-password", username)
@@ -106,17 +106,31 @@ func (s *Service) auditLocal(ctx context.Context, action, username string) error
 	return audit.Record(ctx, s.db, audit.Event{Actor: audit.CommandLine, Action: action, Target: "/users/" + username, Outcome: audit.OK})
 }
 
-func (s *Service) setPassword(ctx context.Context, userID int64, password, keepSession string) error {
+func (s *Service) setPassword(ctx context.Context, account user, password, keepSession string) error {
 	hash, err := hashPassword(password)
 	if err != nil {
 		return err
 	}
 	return s.db.Write(ctx, func(tx *gorm.DB) error {
-		if err := tx.Model(&user{ID: userID}).Update("password_hash", hash).Error; err != nil {
+		if err := checkUnchanged(tx, account); err != nil {
 			return err
 		}
-		return tx.Where("user_id = ? AND id_hash <> ?", userID, keepSession).Delete(&session{}).Error
+		if err := tx.Model(&user{ID: account.ID}).Update("password_hash", hash).Error; err != nil {
+			return err
+		}
+		return tx.Where("user_id = ? AND id_hash <> ?", account.ID, keepSession).Delete(&session{}).Error
 	})
+}
+
+// checkUnchanged fails if the password has changed since account was read.
+// Checking a password is slow, and a reset in that time must not be outlived.
+func checkUnchanged(tx *gorm.DB, account user) error {
+	var matches int64
+	err := tx.Model(&user{}).Where("id = ? AND password_hash = ?", account.ID, account.PasswordHash).Count(&matches).Error
+	if err == nil && matches == 0 {
+		return server.Errorf(server.CodeWrongCredentials, "the password has just been changed; try again with the new one")
+	}
+	return err
 }
 
 func (s *Service) findUser(ctx context.Context, username string) (account user, found bool, err error) {
