@@ -24,7 +24,7 @@ func (q *Queue) Start(ctx context.Context) {
 		return
 	}
 	ctx, q.stop = context.WithCancel(context.WithoutCancel(ctx))
-	q.stopped = make(chan struct{})
+	q.stopping, q.stopped = ctx.Done(), make(chan struct{})
 	go func() {
 		defer close(q.stopped)
 		q.run(ctx)
@@ -105,7 +105,7 @@ func (q *Queue) requeueAbandoned(tx *gorm.DB) error {
 	}
 	for _, job := range abandoned {
 		if job.State == Running {
-			job.interrupt()
+			job.abandon()
 		}
 		if job.State == Queued {
 			if err := q.deliver(tx, &job); err != nil {
@@ -116,6 +116,20 @@ func (q *Queue) requeueAbandoned(tx *gorm.DB) error {
 		}
 	}
 	return nil
+}
+
+// abandon ends an attempt whose process died. One that had saved nothing counts
+// as a failure: the job may be the cause, and would then bring down every restart.
+func (r *record) abandon() {
+	switch {
+	case r.CancelRequested || r.Progress.Changed > 0:
+		r.interrupt()
+	case r.Attempt >= maxAttempts:
+		r.Error = "the process ended abruptly during this job; see whether it ran out of memory or its log shows a crash, then retry"
+		r.finish(Failed)
+	default:
+		r.State = Queued
+	}
 }
 
 // interrupt ends an attempt that was stopped from outside. It does not count as a failure.

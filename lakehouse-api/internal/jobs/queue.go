@@ -45,11 +45,12 @@ type Queue struct {
 	handlers map[Kind]Handler
 	backoff  func(attempt int) time.Duration
 
-	mu      sync.Mutex
-	lock    *flock.Flock
-	owner   bool
-	stop    context.CancelFunc
-	stopped chan struct{}
+	mu       sync.Mutex
+	lock     *flock.Flock
+	owner    bool
+	stop     context.CancelFunc
+	stopping <-chan struct{}
+	stopped  chan struct{}
 }
 
 // New returns a queue over the database in dataDir. It runs nothing until Start.
@@ -91,7 +92,7 @@ func (q *Queue) Enqueue(ctx context.Context, kind Kind, catalog string, trigger 
 		}
 		for _, job = range others {
 			if trigger != Manual {
-				return nil
+				return q.redeliverIfLost(tx, &job)
 			}
 			if job.State == Queued {
 				job.TriggeredBy = Manual
@@ -105,6 +106,19 @@ func (q *Queue) Enqueue(ctx context.Context, kind Kind, catalog string, trigger 
 		return q.deliver(tx, &job)
 	})
 	return job.view(), err
+}
+
+// redeliverIfLost mends a queued job that River will not deliver, as after a
+// spell of failed writes. It would otherwise absorb every scheduled sweep.
+func (q *Queue) redeliverIfLost(tx *gorm.DB, job *record) error {
+	if job.State != Queued || job.DeliveryID == nil {
+		return nil
+	}
+	sent, err := q.river.JobGetTx(tx.Statement.Context, sqlTx(tx), *job.DeliveryID)
+	if errors.Is(err, rivertype.ErrNotFound) || err == nil && (sent.FinalizedAt != nil || sent.State == rivertype.JobStateRunning) {
+		return q.deliver(tx, job)
+	}
+	return err
 }
 
 // Retry queues a failed or cancelled job again, under the same id.

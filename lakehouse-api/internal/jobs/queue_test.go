@@ -236,14 +236,14 @@ func TestJobsOfAKilledProcessAreTakenOver(t *testing.T) {
 	p := open(t, t.TempDir())
 	killed, cancelled := p.enqueue("prod", Manual), p.enqueue("other", Manual)
 	require.NoError(t, p.db.Write(t.Context(), func(tx *gorm.DB) error {
-		return tx.Exec("UPDATE river_job SET state = 'running'; UPDATE jobs SET state = 'running', attempt = 1").Error
+		return tx.Exec("UPDATE river_job SET state = 'running'; UPDATE jobs SET state = 'running', attempt = 1, progress = ?", `{"changed": 1}`).Error
 	}))
 	require.NoError(t, p.CancelAll(t.Context(), "other"), "it does not wait for the dead")
 	p.ends(cancelled, Cancelled)
 
 	p.Start(t.Context())
 	p.running(killed).end <- nil
-	assert.Equal(t, 1, p.ends(killed, Succeeded).Attempt)
+	assert.Equal(t, 1, p.ends(killed, Succeeded).Attempt, "an attempt that got somewhere is not a failure")
 }
 
 func TestPruningKeepsUnfinishedJobsAndTheLastOfEachOutcome(t *testing.T) {

@@ -69,8 +69,10 @@ func (w *worker) Work(ctx context.Context, delivered *river.Job[delivery]) error
 		}
 		// A job left as running, say on a full disk, would block its catalog until a restart.
 		w.queue.logger.Error("cannot record the end of a job", "job", delivered.Args.JobID, "error", err)
-		if !pause(ctx, 5*time.Second) {
+		select {
+		case <-w.queue.stopping: // Not ctx, which a cancellation ends too.
 			return err
+		case <-time.After(w.queue.backoff(maxAttempts)):
 		}
 	}
 	w.queue.logOutcome(ctx, job)
