@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -40,7 +41,13 @@ func newCollectCommand() *cobra.Command {
 
 func collect(command *cobra.Command, opened *app.App, only string) error {
 	ctx := command.Context()
-	names, err := opened.Catalogs.Names(ctx)
+	// A random password is left to serve, as this command's output is often not kept.
+	if password := os.Getenv(adminPasswordVariable); password != "" {
+		if _, err := opened.Access.EnsureAdmin(ctx, password); err != nil {
+			return err
+		}
+	}
+	names, err := opened.CatalogNames(ctx)
 	switch {
 	case err != nil:
 		return err

@@ -162,6 +162,46 @@ func TestOnlyAConfigFileThatLacksACatalogRemovesIt(t *testing.T) {
 	assert.Equal(t, []listedTable{{"orders", "active", 1}}, tablesAfterStart())
 }
 
+func TestCollectWithAnotherFileRemovesNothing(t *testing.T) {
+	in := install(t)
+	in.addTable("orders")
+	in.configure("catalogs:" + in.hadoopCatalog("prod", ""))
+	s := in.serve("--config", "config.yaml")
+	s.ends(1, jobs.Succeeded)
+
+	in.configure("catalogs:" + in.hadoopCatalog("trial", ""))
+	output := in.call(0, "collect", "--config", "config.yaml")
+	assert.Contains(t, output, "trial: 1 of 1 tables")
+	assert.NotContains(t, output, "prod: 1 of 1 tables")
+	assert.EqualValues(t, 1, servertest.Get[catalogs.Catalog](s.Client, "/catalogs/prod").Tables)
+}
+
+func TestThePasswordMayBeGivenToCollectOrToServe(t *testing.T) {
+	for name, givenToCollect := range map[string]bool{"collect": true, "serve": false} {
+		t.Run(name, func(t *testing.T) {
+			in := install(t)
+			in.addTable("orders")
+			in.configure("catalogs:" + in.hadoopCatalog("prod", ""))
+			environments := map[bool][]string{true: {adminPasswordVariable + "=x"}}
+			in.environment = environments[givenToCollect]
+			in.call(0, "collect", "--config", "config.yaml")
+			in.environment = environments[!givenToCollect]
+			assert.Empty(t, in.start().signIn("x").printed)
+		})
+	}
+}
+
+func TestIncompleteS3PropertiesFailOnlyWhatIsOnS3(t *testing.T) {
+	in := install(t)
+	in.addTable("orders")
+	const s3 = "s3.endpoint: 'http://127.0.0.1:1', s3.secret-access-key: hunter2"
+	in.configure("catalogs:\n  - {name: local, type: hadoop, properties: {warehouse: ./lake, " + s3 + "}}" +
+		"\n  - {name: remote, type: hadoop, properties: {warehouse: 's3://lake', " + s3 + "}}")
+	output := in.call(1, "collect", "--config", "config.yaml")
+	assert.Contains(t, output, "local: 1 of 1 tables: 1 changed")
+	assert.Regexp(t, `remote: .*s3.access-key-id`, output)
+}
+
 // stallingCatalog is an empty REST catalog that holds each listing until the test lets it go.
 func stallingCatalog(t *testing.T) (address string, nextListing func() chan<- struct{}) {
 	listings := make(chan chan struct{}, 16)
@@ -204,7 +244,7 @@ func TestASweepSurvivesAKillAndAShutdown(t *testing.T) {
 
 	s := in.serve()
 	close(nextListing())
-	assert.Equal(t, 1, s.ends(1, jobs.Succeeded).Attempt)
+	assert.Equal(t, 2, s.ends(1, jobs.Succeeded).Attempt, "the kill costs an attempt, and the shutdown none")
 	assert.EqualValues(t, 1, servertest.Get[server.Page[jobs.Job]](s.Client, "/jobs").Total)
 }
 

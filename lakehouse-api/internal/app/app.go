@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"net"
+	"slices"
 	"sync"
 	"time"
 
@@ -74,7 +75,7 @@ func (a *App) assemble(ctx context.Context, box *secrets.Box, options Options) (
 	}
 	a.Catalogs = catalogs.New(a.db, box, options.Drivers, a.Jobs, a.books, a.logger)
 	a.Jobs.Handle(jobs.Sweep, collector.SweepJob(a.Catalogs, a.books.sweeper(a.logger)))
-	if err := a.Catalogs.Recover(ctx); err != nil || !a.config.FromFile {
+	if err := a.Catalogs.Recover(ctx); err != nil {
 		return err
 	}
 	return a.Catalogs.Configure(ctx, a.config.Catalogs)
@@ -87,6 +88,19 @@ func (a *App) Close() error {
 		err = a.Jobs.Close()
 	}
 	return errors.Join(err, a.db.Close())
+}
+
+// CatalogNames returns the catalogs that a server with these settings would have.
+func (a *App) CatalogNames(ctx context.Context) ([]string, error) {
+	names, err := a.Catalogs.Names(ctx)
+	if err != nil || !a.config.FromFile {
+		return names, err
+	}
+	unlisted, err := a.Catalogs.Unlisted(ctx, a.config.Catalogs)
+	for _, name := range unlisted {
+		a.logger.Warn("a catalog from an earlier config file is not in this one, and is left as it is", "catalog", name)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(unlisted, name) }), err
 }
 
 // Collect sweeps a catalog as a job, in this process or in the server that
@@ -121,6 +135,12 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	})
 	if err != nil {
 		return err
+	}
+	// Not in Open: a one-off collect with another file must not stop a server's catalogs.
+	if a.config.FromFile {
+		if err := a.Catalogs.RemoveUnlisted(context.WithoutCancel(ctx), a.config.Catalogs); err != nil {
+			return err
+		}
 	}
 	scheduler := collector.Scheduler{Timetable: a.Catalogs, Queue: a.Jobs, Logger: a.logger}
 	if err := scheduler.QueueDue(context.WithoutCancel(ctx), time.Now()); err != nil {

@@ -30,10 +30,8 @@ func (s *Service) Recover(ctx context.Context) error {
 	return nil
 }
 
-// Configure makes the config file's catalogs exactly these. Call it only if
-// there is a file: it removes those that an earlier file had and this one lacks.
+// Configure adds the config file's catalogs, or brings them up to date.
 func (s *Service) Configure(ctx context.Context, definitions []Definition) error {
-	var names []string
 	for _, definition := range definitions {
 		definition, err := definition.Checked()
 		if err == nil {
@@ -42,16 +40,26 @@ func (s *Service) Configure(ctx context.Context, definitions []Definition) error
 		if err != nil {
 			return fmt.Errorf("catalog %s: %w", definition.Name, err)
 		}
-		names = append(names, definition.Name)
 	}
+	return nil
+}
+
+// Unlisted returns the catalogs that an earlier config file had and this one lacks.
+func (s *Service) Unlisted(ctx context.Context, file []Definition) ([]string, error) {
 	var earlier []string
-	if err := s.db.Read(ctx).Model(&record{}).Where("origin = ?", FromConfig).Pluck("name", &earlier).Error; err != nil {
+	err := s.db.Read(ctx).Model(&record{}).Where("origin = ?", FromConfig).Order("name").Pluck("name", &earlier).Error
+	return slices.DeleteFunc(earlier, func(name string) bool {
+		return slices.ContainsFunc(file, func(listed Definition) bool { return listed.Name == name })
+	}), err
+}
+
+// RemoveUnlisted removes the Unlisted catalogs. Call it only if there is a file.
+func (s *Service) RemoveUnlisted(ctx context.Context, file []Definition) error {
+	unlisted, err := s.Unlisted(ctx, file)
+	if err != nil {
 		return err
 	}
-	for _, name := range earlier {
-		if slices.Contains(names, name) {
-			continue
-		}
+	for _, name := range unlisted {
 		if err := s.remove(ctx, name); err != nil {
 			return fmt.Errorf("removing the catalog %s: %w", name, err)
 		}

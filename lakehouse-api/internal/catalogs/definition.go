@@ -37,9 +37,12 @@ func (d Definition) Checked() (Definition, error) {
 func trimKeys(properties map[string]string) (map[string]string, error) {
 	trimmed := make(map[string]string, len(properties))
 	for key, value := range properties {
-		key = strings.TrimSpace(key)
+		key, runsOn := CutName(key)
 		if key == "" {
 			return nil, server.Invalid("body.properties", "a property has no name; name it or remove it")
+		}
+		if runsOn {
+			return nil, server.Invalid("body.properties", "the name of the property %q goes on after a colon, a space or =; give the name and the value apart", key)
 		}
 		if _, repeated := trimmed[key]; repeated {
 			return nil, server.Invalid(propertyLocation(key), "the property %q is given twice; remove one", key)
@@ -105,7 +108,13 @@ func (d Definition) checkPatterns() error {
 
 func (d Definition) checkPathMap() error {
 	for _, from := range slices.Sorted(maps.Keys(d.PathMap)) {
-		if to := d.PathMap[from]; strings.TrimSpace(from) == "" || strings.TrimSpace(to) == "" {
+		to := d.PathMap[from]
+		for _, prefix := range []string{from, to} {
+			if shown, hidden := maskAddress(prefix); len(hidden) > 0 {
+				return server.Invalid("body.path_map", "%q in path_map holds a secret, which would not be kept secret there; move it to the properties", shown)
+			}
+		}
+		if strings.TrimSpace(from) == "" || strings.TrimSpace(to) == "" {
 			return server.Invalid("body.path_map", "path_map maps %q to %q; give both the old prefix and the new one", from, to)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"lakehouse/api/internal/server"
 	"lakehouse/common/catalog"
@@ -19,33 +20,66 @@ const Mask = "********"
 const minRedactedLength = 4
 
 var (
-	// It runs to the last "@", because people leave "@" and "/" in passwords unescaped.
-	passwordInAddress  = regexp.MustCompile(`(://[^/:\s]*:)(.+)@`)
-	parameterInAddress = regexp.MustCompile(`([?&;]([\w.-]+)=)([^&;\n]+)`)
+	// Each is what comes before a secret, the secret, and "@".
+	secretsBeforeHost = []*regexp.Regexp{
+		// It runs to the last "@", because people leave "@" and "/" in passwords unescaped.
+		regexp.MustCompile(`(://[^/:\s]*:)(.+)@`),
+		// A token in place of a user. Under other schemes, such as abfss, this part is no secret.
+		regexp.MustCompile(`(?i)(https?://)([^/:\s]+)@`),
+		// An address with its scheme left out or mistyped is saved all the same.
+		regexp.MustCompile(`(?m)^(\s*(?:\w+:/)?[^/:\s]+:)([^/\\\s]+)@`),
+		regexp.MustCompile(`(oracle:\w+:[^/@\s]+/)(.+)@`),
+	}
+	parameterInAddress = regexp.MustCompile(`((?:^|[?&;\s])([\w.-]+)=)([^&;\n]+)`)
+	// Names that no driver reads, and that come along with pasted settings and signed addresses.
+	foreignSecretKey = regexp.MustCompile(`(?i)(^|[._-])(pass|sig|signature|auth|cookie)$|(^|\.)headers?\.`)
 	// Properties that decide where secrets are sent, or who is trusted to be there.
 	addressKey = regexp.MustCompile(`(?i)(^|[._-])(ur[il]s?|endpoint|proxy|host|port|ssl|tls)($|[._-])`)
 )
 
+func isSecret(key string) bool {
+	return catalog.IsSecret(key) || foreignSecretKey.MatchString(key)
+}
+
 // mask returns a property's value as it may be shown, and the parts that it hid.
 func mask(key, value string) (shown string, hidden []string) {
-	if value != "" && catalog.IsSecret(key) {
+	if value != "" && isSecret(key) {
 		// An OAuth2 credential is id:secret, and a header may be "Bearer token".
 		return Mask, []string{value, value[strings.LastIndexAny(value, ": ")+1:]}
 	}
-	shown = passwordInAddress.ReplaceAllStringFunc(value, func(text string) string {
-		parts := passwordInAddress.FindStringSubmatch(text)
-		hidden = append(hidden, parts[2])
-		return parts[1] + Mask + "@"
-	})
-	shown = parameterInAddress.ReplaceAllStringFunc(shown, func(text string) string {
+	return maskAddress(value)
+}
+
+func maskAddress(address string) (shown string, hidden []string) {
+	for _, pattern := range secretsBeforeHost {
+		address = pattern.ReplaceAllStringFunc(address, func(text string) string {
+			parts := pattern.FindStringSubmatch(text)
+			hidden = append(hidden, parts[2])
+			return parts[1] + Mask + "@"
+		})
+	}
+	var maskParameter func(text string) string
+	maskParameter = func(text string) string {
 		parts := parameterInAddress.FindStringSubmatch(text)
-		if !catalog.IsSecret(parts[2]) {
-			return text
+		if !isSecret(parts[2]) {
+			// Its value runs over any parameters that follow it after a space.
+			return parts[1] + parameterInAddress.ReplaceAllStringFunc(parts[3], maskParameter)
 		}
 		hidden = append(hidden, parts[3])
 		return parts[1] + Mask
-	})
+	}
+	shown = parameterInAddress.ReplaceAllStringFunc(address, maskParameter)
 	return shown, hidden
+}
+
+// CutName returns a key up to where it runs on into a value, as token=abc
+// does. Keys are shown and stored in the clear, and the rest may be a secret.
+func CutName(key string) (name string, runsOn bool) {
+	key = strings.TrimSpace(key)
+	if end := strings.IndexFunc(key, func(r rune) bool { return r == ':' || r == '=' || unicode.IsSpace(r) }); end >= 0 {
+		return key[:end], true
+	}
+	return key, false
 }
 
 // splitSecrets returns the properties as they may be shown, and the full

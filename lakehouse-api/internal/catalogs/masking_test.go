@@ -120,3 +120,51 @@ func TestALostKeyIsReportedAndLosesNothing(t *testing.T) {
 	f.client.Do(http.MethodPut, "/catalogs/prod", withSecrets()).Expect(http.StatusOK)
 	assert.Equal(t, withSecrets().Properties, f.sentProperties("prod"))
 }
+
+func TestSecretsInUnusualPlacesAreHidden(t *testing.T) {
+	f := newFixture(t)
+	given, want := properties{}, properties{}
+	for key, values := range map[string][2]string{
+		"uri":            {"http://hunter2a@127.0.0.1:1", "http://********@127.0.0.1:1"},
+		"no-scheme":      {"me:hunter2b@127.0.0.1:1", "me:********@127.0.0.1:1"},
+		"one-slash":      {"http:/me:hunter2c@127.0.0.1:1", "http:/me:********@127.0.0.1:1"},
+		"oracle":         {"jdbc:oracle:thin:me/hunter2d@db:1521", "jdbc:oracle:thin:me/********@db:1521"},
+		"signed":         {"http://127.0.0.1:1/?sv=1&sig=hunter2e", "http://127.0.0.1:1/?sv=1&sig=********"},
+		"libpq":          {"host=db password=hunter2f", "host=db password=********"},
+		"odbc":           {"Pwd=hunter2g;Server=db", "Pwd=********;Server=db"},
+		"jdbc.pass":      {"hunter2h", "********"},
+		"headers.X-Team": {"hunter2i", "********"},
+		"container":      {"abfss://lake@account/db", "abfss://lake@account/db"},
+		"home":           {"jdbc:sqlite:/home/me@corp/catalog.db", "jdbc:sqlite:/home/me@corp/catalog.db"},
+	} {
+		given[key], want[key] = values[0], values[1]
+	}
+	saved := f.create(catalogs.Definition{Name: "prod", Type: "rest", Properties: given})
+	assert.Equal(t, want, saved.Properties)
+	_, err := f.Connect(t.Context(), "prod")
+	assert.NotContains(t, err.Error(), "hunter2")
+
+	f.client.Do(http.MethodPut, "/catalogs/prod", saved).Expect(http.StatusOK)
+	assert.Equal(t, given, f.sentProperties("prod"))
+}
+
+func TestASecretWhereNoneCanBeHiddenIsRefusedAndNotRepeated(t *testing.T) {
+	f := newFixture(t)
+	mapped := hadoopAt("prod", "/lake")
+	mapped.PathMap = properties{"/old": "s3://id:hunter2@lake"}
+	definitions := []catalogs.Definition{mapped}
+	for _, name := range []string{"token=hunter2", "token:hunter2", " token hunter2"} {
+		definition := hadoopAt("prod", "/lake")
+		definition.Properties[name] = ""
+		definitions = append(definitions, definition)
+	}
+	for _, definition := range definitions {
+		response := f.client.Do(http.MethodPost, "/catalogs", definition)
+		assert.Equal(t, http.StatusUnprocessableEntity, response.Status)
+		assert.NotContains(t, response.Body, "hunter2")
+	}
+	var audited string
+	require.NoError(t, f.db.Read(t.Context()).Raw("SELECT group_concat(details) FROM audit_events").Scan(&audited).Error)
+	assert.Contains(t, audited, "token")
+	assert.NotContains(t, audited, "hunter2")
+}

@@ -85,5 +85,9 @@ func (s *Service) Register(api *server.API) {
 func note(ctx context.Context, definition Definition) {
 	server.Note(ctx, "name", definition.Name)
 	server.Note(ctx, "type", definition.Type)
-	server.Note(ctx, "properties", strings.Join(slices.Sorted(maps.Keys(definition.Properties)), ","))
+	names := slices.Sorted(maps.Keys(definition.Properties))
+	for i, key := range names {
+		names[i], _ = CutName(key)
+	}
+	server.Note(ctx, "properties", strings.Join(names, ","))
 }

@@ -84,15 +84,28 @@ func sundayAsZero(text string) string {
 }
 
 // next returns the first run after a time, or nil if there is none.
+//
+// The library runs on the wrong day where clocks change at midnight or by half
+// an hour, so it is asked about one stretch of constant offset at a time.
 func (s schedule) next(after time.Time) *time.Time {
 	if s.rule == nil {
 		return nil
 	}
-	next := s.rule.Next(after.In(s.zone))
-	if next.IsZero() {
-		return nil
+	_, followsClock := s.rule.(*cron.SpecSchedule)
+	for stretch := after.In(s.zone); ; {
+		next := s.rule.Next(after.In(time.FixedZone(stretch.Zone())))
+		if next.IsZero() {
+			return nil
+		}
+		_, end := stretch.ZoneBounds()
+		if !end.IsZero() && !end.After(stretch) {
+			end = stretch.Add(24 * time.Hour) // ZoneBounds can end a leap year a day early.
+		}
+		if !followsClock || end.IsZero() || next.Before(end) {
+			return new(next.UTC())
+		}
+		stretch, after = end, end.Add(-time.Nanosecond)
 	}
-	return new(next.UTC())
 }
 
 func (r *record) planNextRun(now time.Time) error {

@@ -154,7 +154,10 @@ func TestAnInterruptedRemovalIsFinishedAtTheNextStart(t *testing.T) {
 func TestTheConfigFileOwnsItsCatalogs(t *testing.T) {
 	f := newFixture(t)
 	f.create(hadoopAt("added", "/lake"))
-	configure := func(definitions ...catalogs.Definition) { require.NoError(t, f.Configure(t.Context(), definitions)) }
+	configure := func(definitions ...catalogs.Definition) {
+		require.NoError(t, f.Configure(t.Context(), definitions))
+		require.NoError(t, f.RemoveUnlisted(t.Context(), definitions))
+	}
 	configure(hadoopAt("prod", "/lake"), hadoopAt("old", "/lake"))
 	configure(hadoopAt("prod", "/lake"), hadoopAt("old", "/lake"))
 

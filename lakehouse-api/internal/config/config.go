@@ -33,8 +33,8 @@ type Config struct {
 	Pricing        Pricing
 	TrustedProxies []string
 	Catalogs       []catalogs.Definition
-	// FromFile says that Catalogs is complete, so that those of an earlier file
-	// that it lacks are to be removed. With no file, nothing is.
+	// FromFile says that Catalogs is complete, so that a server removes those
+	// of an earlier file that it lacks. With no file, nothing is removed.
 	FromFile  bool
 	SecretKey string
 }

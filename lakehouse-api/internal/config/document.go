@@ -7,6 +7,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
+
+	"lakehouse/api/internal/catalogs"
 )
 
 // document reads values from YAML nodes, and gathers mistakes with their
@@ -63,7 +65,8 @@ func (d *document) entries(node *yaml.Node, what string) []entry {
 		}
 		key := d.text(name, "a key of "+what)
 		if earlier := find(key); earlier >= 0 {
-			d.problemf(name, "%q is already set on line %d; remove one of the two", key, own[earlier].name.Line)
+			shown, _ := catalogs.CutName(key)
+			d.problemf(name, "%q is already set on line %d; remove one of the two", shown, own[earlier].name.Line)
 			continue
 		}
 		own = append(own, entry{key, name, value})
@@ -90,17 +93,30 @@ func (d *document) fields(node *yaml.Node, what string, valid ...string) map[str
 	for _, entry := range d.entries(node, what) {
 		if slices.Contains(valid, entry.key) {
 			fields[entry.key] = entry.value
-		} else {
+		} else if d.isName(node, entry, what) {
 			d.problemf(entry.name, "unknown key %q in %s; %s (the keys are %s)", entry.key, what, suggest(entry.key, valid), strings.Join(valid, ", "))
 		}
 	}
 	return fields
 }
 
-func suggest(key string, valid []string) string {
-	if strings.ContainsRune(key, noBreakSpace) {
-		return noBreakSpaceAdvice
+// isName refuses, without repeating it, a key that a slip has made out of a
+// value, which may be a secret: {token:abc} has one key, and {token: a,bc} two.
+func (d *document) isName(mapping *yaml.Node, e entry, what string) bool {
+	switch name, runsOn := catalogs.CutName(e.key); {
+	case strings.ContainsRune(e.key, noBreakSpace):
+		d.problemf(e.name, "the key %q in %s is not valid; %s", name, what, noBreakSpaceAdvice)
+	case runsOn:
+		d.problemf(e.name, `the key %q in %s runs on into its value; write "key: value", with no space in the key and one after the colon`, name, what)
+	case mapping.Style&yaml.FlowStyle != 0 && isEmpty(e.value):
+		d.problemf(e.name, `%s has a key with no value; put a value that holds a comma in quotes, and write an empty one as ""`, what)
+	default:
+		return true
 	}
+	return false
+}
+
+func suggest(key string, valid []string) string {
 	isProperty := strings.Contains(key, ".") || slices.Contains([]string{"uri", "warehouse", "locations", "token", "credential", "catalog-name"}, key)
 	if isProperty && slices.Contains(valid, "properties") {
 		return `move it under "properties"`

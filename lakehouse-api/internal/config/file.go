@@ -132,6 +132,9 @@ func (f *file) patterns(node *yaml.Node, key string) []string {
 // and makes a list into one value a line.
 func (f *file) readProperties(node *yaml.Node, prefix string, properties map[string]string) {
 	for _, entry := range f.entries(node, "properties") {
+		if !f.isName(node, entry, "properties") {
+			continue
+		}
 		key := prefix + entry.key
 		if _, repeated := properties[key]; repeated {
 			f.problemf(entry.name, "the property %s is given twice; remove one", key)
