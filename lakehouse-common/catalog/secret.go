@@ -8,6 +8,8 @@ import (
 var (
 	secretWord = regexp.MustCompile(
 		`secret|passw|pwd|passphrase|token|credential|authorization|bearer|jwt|connection.?string|(^|[._-])sas([._-]|$)|key($|\.)|private.?key`)
+	// Names that no driver reads, and that come along with pasted settings and signed addresses.
+	secretName = regexp.MustCompile(`(^|[._-])(pass|sig|signature|auth|cookie)$|(^|\.)headers?\.`)
 	// Such as token-refresh-enabled and oauth2.token-url, which only speak of a secret.
 	settingAboutSecret = regexp.MustCompile(`[._-](enabled|uri|url|endpoint|ms|type|provider)$`)
 )
@@ -16,5 +18,5 @@ var (
 // shown. It errs towards yes: any header, for one, can carry a key.
 func IsSecret(key string) bool {
 	key = strings.ToLower(strings.TrimSpace(key))
-	return strings.HasPrefix(key, "header.") || secretWord.MatchString(key) && !settingAboutSecret.MatchString(key)
+	return secretName.MatchString(key) || secretWord.MatchString(key) && !settingAboutSecret.MatchString(key)
 }

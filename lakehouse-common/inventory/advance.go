@@ -63,6 +63,10 @@ type update struct {
 	documents []documentEvent
 	// unexplained means a version was written that no commit accounts for.
 	unexplained bool
+	// overwrites are files whose path was written again, with other contents.
+	overwrites []overwrite
+	// writerNames holds the writer's name of each run that was asked about, or "".
+	writerNames map[uint32]string
 	change      Change
 }
 
@@ -78,8 +82,12 @@ func Advance(ctx context.Context, state *State, archive Archive, source Source, 
 	if u.files, err = openRegistry(ctx, archive, state, source.PathMap); err != nil {
 		return nil, err
 	}
-	u.change.SkippedVersions = u.skippedVersions()
-	u.clock = newClock(u.table, state.AsOfMs, now.UnixMilli())
+	steps, followsOn := u.versionsSinceLast()
+	u.change.SkippedVersions = !state.isNew() && (!followsOn || steps > 1)
+	u.clock = newClock(u.table, state.AsOfMs, now.UnixMilli(), followsOn)
+	if state.Location != u.table.Location {
+		state.PreviousLocation = state.Location
+	}
 	for _, step := range []func(context.Context) error{
 		u.planSnapshots, u.loadManifests, u.readSnapshots, u.describeCommits, u.trackDocuments, u.replay, u.files.finish,
 	} {
@@ -92,18 +100,28 @@ func Advance(ctx context.Context, state *State, archive Archive, source Source, 
 	u.change.Folders = u.files.folders.sorted()
 	u.change.Summary = u.summarize()
 	u.noteDoubts()
+	if state.IncompleteSinceMs == 0 {
+		state.PreviousLocation = ""
+	}
+	if log := u.table.SnapshotLog; len(log) > 0 {
+		state.LastLogged = log[len(log)-1]
+	}
 	return &u.change, nil
 }
 
-// skippedVersions is false only where the last version seen is this one or the one right before.
-func (u *update) skippedVersions() bool {
+// versionsSinceLast finds the last version seen in this one's log.
+func (u *update) versionsSinceLast() (steps int, found bool) {
 	resolve := u.source.PathMap.Resolve
 	last := resolve(u.before.MetadataLocation)
-	if u.before.isNew() || last == resolve(u.version.Location) {
-		return false
+	if last == resolve(u.version.Location) {
+		return 0, true
 	}
-	log := u.table.MetadataLog
-	return len(log) == 0 || resolve(log[len(log)-1].Path) != last
+	for i, entry := range slices.Backward(u.table.MetadataLog) {
+		if resolve(entry.Path) == last {
+			return len(u.table.MetadataLog) - i, true
+		}
+	}
+	return 0, false
 }
 
 func (u *update) loadManifests(ctx context.Context) error {

@@ -1,6 +1,10 @@
 package inventory
 
-import "context"
+import (
+	"context"
+
+	"lakehouse/common/writer"
+)
 
 // Part is a kind of block in an archive. The numbers are persisted.
 type Part uint8
@@ -27,6 +31,8 @@ type Archive interface {
 	Partition(ctx context.Context, key string) (uint32, error)
 	// Commit returns the numbers that an earlier change gave a snapshot and its run, or 0.
 	Commit(ctx context.Context, snapshotID int64) (number, run uint32, err error)
+	// Writers returns the engine and the name of those of the runs that have a name.
+	Writers(ctx context.Context, runs []uint32) (map[uint32]writer.Trace, error)
 }
 
 // NoArchive keeps nothing. It serves for a single Advance from the zero State,
@@ -47,3 +53,6 @@ func (NoArchive) Partition(context.Context, string) (uint32, error) { return 0, 
 
 // Commit implements Archive.
 func (NoArchive) Commit(context.Context, int64) (number, run uint32, err error) { return 0, 0, nil }
+
+// Writers implements Archive.
+func (NoArchive) Writers(context.Context, []uint32) (map[uint32]writer.Trace, error) { return nil, nil }

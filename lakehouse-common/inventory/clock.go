@@ -20,10 +20,12 @@ type clock struct {
 	guessed bool
 }
 
-func newClock(table *metadata.Table, settledMs, nowMs int64) clock {
+func newClock(table *metadata.Table, settledMs, nowMs int64, followsOn bool) clock {
 	c := clock{nowMs: nowMs, settledMs: settledMs, versionMs: table.LastUpdatedMs}
-	// A version far older than the last one is a pointer that was moved back, at some time up to now.
-	if !c.plausible(c.versionMs) || c.versionMs < settledMs-maxSkewMs {
+	// An older version that does not follow on from the last is a pointer that
+	// was moved back, at some time up to now.
+	movedBack := c.versionMs < settledMs-maxSkewMs || (c.versionMs <= settledMs && !followsOn)
+	if movedBack || !c.plausible(c.versionMs) {
 		c.versionMs, c.guessed = nowMs, true
 	}
 	for i := range table.Snapshots {

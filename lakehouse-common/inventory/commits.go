@@ -42,7 +42,7 @@ func (u *update) describeCommits(ctx context.Context) error {
 			continue
 		}
 		diff := u.compare(cursor, snapshot)
-		if snapshot.reason != wasRewritten {
+		if snapshot.CopiedMs == 0 {
 			if err := u.settleOrigins(ctx, snapshot, diff); err != nil {
 				return err
 			}

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"maps"
+	"slices"
 
 	"lakehouse/common/metadata"
 )
@@ -77,7 +78,8 @@ func (u *update) sideRefsChanged() bool {
 // parent came and expired. Some writers then erase the parent's id.
 func (u *update) missedReigns() bool {
 	hadCurrent := u.before.Current() != metadata.NoSnapshot
-	if log := u.table.SnapshotLog; hadCurrent && (len(log) == 0 || log[0].TimestampMs > u.clock.settledMs) {
+	log := u.table.SnapshotLog
+	if hadCurrent && !slices.Contains(log, u.before.LastLogged) {
 		return true
 	}
 	for _, snapshot := range u.pending {
@@ -87,7 +89,7 @@ func (u *update) missedReigns() bool {
 		}
 	}
 	// The table's first commit is always logged, until an expiry trims the log.
-	return !hadCurrent && len(u.pending) > 0 && len(u.table.SnapshotLog) > 0 && u.table.SnapshotLog[0].TimestampMs > u.pending[0].recorded.TimestampMs
+	return !hadCurrent && len(u.pending) > 0 && len(log) > 0 && log[0] != metadata.SnapshotLogEntry{SnapshotID: u.pending[0].recorded.ID, TimestampMs: u.pending[0].recorded.TimestampMs}
 }
 
 func (u *update) noteIncompleteness() {

@@ -20,9 +20,9 @@ type folderSet struct {
 var hashedFolders = regexp.MustCompile(`(/[01]{4,8})+(/|$)|/[0-9a-f]{8}(/|$)|/data/[\w-]{6}$`)
 
 func (s *folderSet) add(resolved string) {
-	parent := resolved[:max(strings.LastIndexByte(resolved, '/'), 0)]
-	if partition := strings.IndexByte(parent, '='); partition >= 0 {
-		parent = parent[:max(strings.LastIndexByte(parent[:partition], '/'), 0)]
+	parent, _ := cutLastFolder(resolved)
+	for above, name := cutLastFolder(parent); strings.Contains(name, "="); above, name = cutLastFolder(parent) {
+		parent = above // It was a partition's folder.
 	}
 	if s.folders == nil {
 		s.folders = map[string]struct{}{}
@@ -32,6 +32,11 @@ func (s *folderSet) add(resolved string) {
 	s.lastParent = parent
 	// Any rule is correct as long as it depends on the path alone.
 	s.folders[strings.ToValidUTF8(hashedFolders.ReplaceAllString(parent, "/*/"), "?")] = struct{}{}
+}
+
+func cutLastFolder(path string) (above, name string) {
+	slash := strings.LastIndexByte(path, '/')
+	return path[:max(slash, 0)], path[slash+1:]
 }
 
 func (s *folderSet) sorted() []string {

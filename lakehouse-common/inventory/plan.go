@@ -98,7 +98,10 @@ func (u *update) number(ctx context.Context, snapshot *Snapshot, recorded *metad
 }
 
 func (u *update) queue(recorded *metadata.Snapshot, from *Snapshot, reason readReason) {
-	snapshot := &Snapshot{Commit: from.Commit, Run: from.Run, AtMs: from.AtMs, Replaces: from.Replaces}
+	snapshot := &Snapshot{Commit: from.Commit, Run: from.Run, AtMs: from.AtMs, CopiedMs: from.CopiedMs, Replaces: from.Replaces}
+	if reason == wasRewritten {
+		snapshot.CopiedMs = u.clock.versionMs
+	}
 	if reason == wasUnreadable {
 		// What was read once stays read, even if more has gone missing since.
 		snapshot.List = from.List

@@ -96,6 +96,11 @@ func (u *update) useManifest(ctx context.Context, queued queuedManifest, result 
 		}
 		var file File
 		var err error
+		if held && entry.Status == manifest.Added && queued.owner.reason == firstSight && pending[entry.SnapshotID] == queued.owner {
+			if held, err = u.keepsItsSize(ctx, id, entry, queued.owner); err != nil {
+				return err
+			}
+		}
 		if !held {
 			if file, err = describe(entry); err != nil {
 				return err
@@ -166,14 +171,14 @@ func (u *update) attribute(ctx context.Context, file *File, addedBy int64, resol
 
 // originalOf finds a file's counterpart under the table's previous location.
 func (u *update) originalOf(resolved string) (uint32, bool) {
-	if u.before.isNew() || u.before.Location == u.table.Location {
+	if u.state.PreviousLocation == "" {
 		return 0, false
 	}
 	location := strings.TrimRight(u.source.PathMap.Resolve(u.table.Location), "/")
 	if !storage.Holds(location, resolved) {
 		return 0, false
 	}
-	return u.files.find(strings.TrimRight(u.before.Location, "/") + resolved[len(location):])
+	return u.files.find(strings.TrimRight(u.state.PreviousLocation, "/") + resolved[len(location):])
 }
 
 // snapshot returns a snapshot that is retained, or was until this version.

@@ -24,18 +24,25 @@ type Rollback struct {
 // at the time of the last version seen.
 func (u *update) reigns() []reign {
 	var logged []reign
-	for _, entry := range u.table.SnapshotLog {
-		if snapshot := u.snapshot(entry.SnapshotID); snapshot != nil {
-			logged = append(logged, reign{entry.SnapshotID, max(u.clock.place(entry.TimestampMs, snapshot.AtMs), snapshot.AtMs)})
+	seen := 0
+	lastSeen := slices.Index(u.table.SnapshotLog, u.before.LastLogged)
+	for i, entry := range u.table.SnapshotLog {
+		snapshot := u.snapshot(entry.SnapshotID)
+		if snapshot == nil {
+			continue
 		}
+		atMs := max(u.clock.place(entry.TimestampMs, snapshot.AtMs), snapshot.AtMs)
+		if i <= lastSeen {
+			// From a clock that runs ahead, an entry that was seen can still look new.
+			atMs, seen = min(atMs, u.clock.settledMs), seen+1
+		}
+		logged = append(logged, reign{entry.SnapshotID, atMs})
 	}
 	reigns := append(u.unloggedReigns(logged), logged...)
 	if !u.before.isNew() {
-		firstNew := slices.IndexFunc(reigns, func(r reign) bool {
-			return r.atMs > u.clock.settledMs || u.before.Snapshots[r.snapshotID] == nil
-		})
-		if firstNew < 0 {
-			firstNew = len(reigns)
+		firstNew := len(reigns) - len(logged) + seen
+		if lastSeen < 0 {
+			firstNew = u.firstUnseen(reigns)
 		}
 		reigns = slices.Insert(reigns, firstNew, reign{u.before.Current(), u.clock.settledMs})
 	}
@@ -44,6 +51,16 @@ func (u *update) reigns() []reign {
 		reigns[i].atMs = max(reigns[i].atMs, reigns[i-1].atMs)
 	}
 	return reigns
+}
+
+// firstUnseen goes by time, for a log that has lost the last entry seen.
+func (u *update) firstUnseen(reigns []reign) int {
+	for i, reign := range reigns {
+		if reign.atMs > u.clock.settledMs || u.before.Snapshots[reign.snapshotID] == nil {
+			return i
+		}
+	}
+	return len(reigns)
 }
 
 // unloggedReigns covers the time before the log begins. Ancestors of a logged

@@ -25,15 +25,17 @@ type replayer struct {
 	wantLive, wantPinned, wantRetained *roaring.Bitmap
 	// assigned is the class of a file that no manifest entry reaches.
 	assigned []Class
-	// deferred are known files that were touched before they may move.
+	// deferred are known files to look at once they may move.
 	deferred *roaring.Bitmap
+	lineage  lineage
 }
 
 func (u *update) replay(ctx context.Context) error {
 	count := u.files.count
 	r := &replayer{
 		update: u, tracker: newTracker(count), assigned: make([]Class, count), deferred: roaring.New(),
-		live: newView(u.manifests, count), pinned: newView(u.manifests, count), retained: newView(u.manifests, count),
+		lineage: newLineage(u.state.Overwritten),
+		live:    newView(u.manifests, count), pinned: newView(u.manifests, count), retained: newView(u.manifests, count),
 		wantLive: roaring.New(), wantPinned: roaring.New(), wantRetained: roaring.New(),
 	}
 	r.restoreClasses()
@@ -47,7 +49,7 @@ func (u *update) replay(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	u.change.Moves = r.tracker.moves
+	u.change.Moves, u.state.Overwritten = r.tracker.moves, r.lineage.stillHeld(r.tracker.classes)
 	if err := u.files.measureMoves(ctx, u.change.Moves); err != nil {
 		return err
 	}
@@ -69,6 +71,10 @@ func (r *replayer) restoreClasses() {
 			return true
 		})
 	}
+	// A snapshot can expire at the very instant the replay starts, and so never enter a view.
+	for _, class := range []Class{Live, Pinned, History} {
+		r.deferred.Or(&r.state.Classes[class].Bitmap)
+	}
 	r.state.Withheld.Iterate(func(id uint32) bool {
 		r.assigned[id] = r.tracker.classes[id]
 		return true
@@ -80,7 +86,7 @@ func (r *replayer) startMs() int64 {
 	start := r.clock.settledMs
 	for _, snapshot := range r.pending {
 		if snapshot.reason == wasUnreadable {
-			start = min(start, snapshot.AtMs)
+			start = min(start, max(snapshot.AtMs, snapshot.CopiedMs))
 		}
 	}
 	return start
@@ -102,7 +108,7 @@ func (r *replayer) events() []event {
 
 	var events []event
 	for _, snapshot := range past {
-		events = append(events, event{snapshot.AtMs, func() { r.retain(snapshot) }})
+		events = append(events, event{max(snapshot.AtMs, snapshot.CopiedMs), func() { r.retain(snapshot) }})
 	}
 	reigns := r.reigns()
 	r.noteRollbacks(reigns)
@@ -111,6 +117,12 @@ func (r *replayer) events() []event {
 	}
 	for _, document := range r.documents {
 		events = append(events, event{document.atMs, func() { r.assign(document.id, document.class) }})
+	}
+	for _, overwrite := range r.overwrites {
+		events = append(events, event{overwrite.atMs, func() {
+			r.lineage.link(overwrite.old, overwrite.new)
+			r.touch(overwrite.old)
+		}})
 	}
 	if !r.before.isNew() {
 		events = append(events, event{r.clock.settledMs, func() { r.wantPinned = headManifests(r.before.Refs, past) }})
@@ -147,7 +159,12 @@ func (r *replayer) assign(id uint32, class Class) {
 	r.touch(id)
 }
 
-func (r *replayer) touch(id uint32) { r.tracker.touch(id) }
+func (r *replayer) touch(id uint32) {
+	r.tracker.touch(id)
+	if len(r.lineage.next) > 0 {
+		r.tracker.touch(r.lineage.latest(id))
+	}
+}
 
 // enterVersion applies what has no time of its own: expiries, and refs other than main.
 func (r *replayer) enterVersion(past map[int64]*Snapshot) {
@@ -205,11 +222,13 @@ func (r *replayer) settle(ctx context.Context, atMs int64) error {
 
 func (r *replayer) classify(id uint32) Class {
 	switch {
-	case r.live.reaches(id):
+	case r.lineage.latest(id) != id:
+		return Released
+	case r.lineage.reachedBy(r.live, id):
 		return Live
-	case r.pinned.reaches(id):
+	case r.lineage.reachedBy(r.pinned, id):
 		return Pinned
-	case r.retained.reaches(id):
+	case r.lineage.reachedBy(r.retained, id):
 		return History
 	}
 	return r.assigned[id]
@@ -232,7 +251,7 @@ func (r *replayer) withhold(ctx context.Context) error {
 		return nil
 	}
 	for _, id := range r.tracker.dirty {
-		if r.tracker.classes[id] == Released || r.classify(id) != Released {
+		if r.tracker.classes[id] == Released || r.classify(id) != Released || r.lineage.latest(id) != id {
 			continue
 		}
 		file, err := r.files.Get(ctx, id)

@@ -22,13 +22,17 @@ type State struct {
 	Blends     uint32 `json:"blends"`
 
 	// AsOfMs is when the last version was written. The timeline is settled up to here.
-	AsOfMs           int64                   `json:"as_of_ms"`
-	MetadataLocation string                  `json:"metadata_location"`
-	Location         string                  `json:"location"`
-	PathMap          map[string]string       `json:"path_map"`
-	Refs             map[string]metadata.Ref `json:"refs"`
-	Snapshots        map[int64]*Snapshot     `json:"snapshots"`
-	Documents        Documents               `json:"documents"`
+	AsOfMs           int64  `json:"as_of_ms"`
+	MetadataLocation string `json:"metadata_location"`
+	Location         string `json:"location"`
+	// PreviousLocation is kept until a table that was copied has been read in full.
+	PreviousLocation string `json:"previous_location,omitempty"`
+	// LastLogged is the snapshot log's last entry as it was recorded.
+	LastLogged metadata.SnapshotLogEntry `json:"last_logged"`
+	PathMap    map[string]string         `json:"path_map"`
+	Refs       map[string]metadata.Ref   `json:"refs"`
+	Snapshots  map[int64]*Snapshot       `json:"snapshots"`
+	Documents  Documents                 `json:"documents"`
 
 	Classes [classCount]Set `json:"classes"`
 	Totals  ClassAmounts    `json:"totals"`
@@ -36,6 +40,8 @@ type State struct {
 	LiveSizes map[int]*Amount `json:"live_sizes"`
 	// Withheld files are reached by no readable snapshot, but may be by an unreadable one.
 	Withheld Set `json:"withheld"`
+	// Overwritten maps a file to the one that took its path, and that old snapshots now reach.
+	Overwritten map[uint32]uint32 `json:"overwritten,omitempty"`
 	// IncompleteSinceMs is 0 while everything can be read.
 	IncompleteSinceMs int64 `json:"incomplete_since_ms"`
 }
@@ -45,7 +51,9 @@ type Snapshot struct {
 	Commit uint32 `json:"commit"`
 	Run    uint32 `json:"run"`
 	// AtMs is where the timeline puts it.
-	AtMs      int64   `json:"at_ms"`
+	AtMs int64 `json:"at_ms"`
+	// CopiedMs is when it moved to other paths, whose files are not charged before then.
+	CopiedMs  int64   `json:"copied_ms,omitempty"`
 	Replaces  bool    `json:"replaces,omitempty"`
 	List      *uint32 `json:"list,omitempty"`
 	Manifests Set     `json:"manifests"`
@@ -130,6 +138,16 @@ func (s *State) ClassOf(id uint32) Class {
 func (s *State) Ending(ctx context.Context, archive Archive, atMs int64) ([]Move, error) {
 	moves := s.endingMoves(atMs)
 	return moves, OpenFiles(archive, s.Files).measureMoves(ctx, moves)
+}
+
+// Opening returns the moves that bring every file into its class at AsOfMs,
+// for a timeline that starts from this state.
+func (s *State) Opening(ctx context.Context, archive Archive) ([]Move, error) {
+	moves, err := s.Ending(ctx, archive, s.AsOfMs)
+	for i := range moves {
+		moves[i].From, moves[i].To = Released, moves[i].From
+	}
+	return moves, err
 }
 
 func (s *State) endingMoves(atMs int64) []Move {

@@ -2,6 +2,7 @@
 package writer
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
@@ -106,6 +107,14 @@ func (t Trace) Evidence() Evidence {
 		return FromEngine
 	}
 	return NoEvidence
+}
+
+// Job identifies a named writer across runs and tables. It is "" for any other.
+func (t Trace) Job() string {
+	if t.Name == "" {
+		return ""
+	}
+	return fmt.Sprintf("%q %q", t.Engine, t.Name)
 }
 
 // WriterName is the name under which the commit's bytes are charged.

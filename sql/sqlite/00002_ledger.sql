@@ -52,7 +52,10 @@ CREATE TABLE tables (
     etag                   TEXT    NOT NULL DEFAULT '',
     path_map               TEXT    NOT NULL DEFAULT '',
     problem                TEXT    NOT NULL DEFAULT '',
+    stale_since_day        INTEGER,
     collected_ms           BIGINT,
+    -- Set if it began with what was known of another registration of the same table.
+    first_registration     BIGINT,
     -- Names the one update that may stage blocks and finish.
     update_token           TEXT    NOT NULL DEFAULT '',
     -- While these differ, what it owes for files shared with other tables is out of date.
@@ -145,6 +148,8 @@ CREATE TABLE commits (
     removed_files    BIGINT  NOT NULL,
     removed_records  BIGINT  NOT NULL,
     expired_ms       BIGINT,
+    -- Another registration of the table has it too, and counts for its writer.
+    repeated         BOOLEAN NOT NULL DEFAULT FALSE,
     problem          TEXT    NOT NULL,
     summary          TEXT    NOT NULL,
     PRIMARY KEY (table_id, number)

@@ -32,7 +32,7 @@ type CostPoint struct {
 	Cost          string `json:"cost"`
 	Reconstructed bool   `json:"reconstructed,omitempty" doc:"Rebuilt from retained snapshots: files that had already expired are missing."`
 	Estimated     bool   `json:"estimated,omitempty" doc:"A tag, an expiry or a drop happened between two sweeps at an unknown time, or the bytes are estimated orphans."`
-	Incomplete    bool   `json:"incomplete,omitempty" doc:"A table had files that could not be read."`
+	Incomplete    bool   `json:"incomplete,omitempty" doc:"A table, or some of its files, could not be read."`
 }
 
 // Settings are the default price and the billing calendar.

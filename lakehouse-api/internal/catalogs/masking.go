@@ -31,19 +31,13 @@ var (
 		regexp.MustCompile(`(oracle:\w+:[^/@\s]+/)(.+)@`),
 	}
 	parameterInAddress = regexp.MustCompile(`((?:^|[?&;\s])([\w.-]+)=)([^&;\n]+)`)
-	// Names that no driver reads, and that come along with pasted settings and signed addresses.
-	foreignSecretKey = regexp.MustCompile(`(?i)(^|[._-])(pass|sig|signature|auth|cookie)$|(^|\.)headers?\.`)
 	// Properties that decide where secrets are sent, or who is trusted to be there.
 	addressKey = regexp.MustCompile(`(?i)(^|[._-])(ur[il]s?|endpoint|proxy|host|port|ssl|tls)($|[._-])`)
 )
 
-func isSecret(key string) bool {
-	return catalog.IsSecret(key) || foreignSecretKey.MatchString(key)
-}
-
 // mask returns a property's value as it may be shown, and the parts that it hid.
 func mask(key, value string) (shown string, hidden []string) {
-	if value != "" && isSecret(key) {
+	if value != "" && catalog.IsSecret(key) {
 		// An OAuth2 credential is id:secret, and a header may be "Bearer token".
 		return Mask, []string{value, value[strings.LastIndexAny(value, ": ")+1:]}
 	}
@@ -61,7 +55,7 @@ func maskAddress(address string) (shown string, hidden []string) {
 	var maskParameter func(text string) string
 	maskParameter = func(text string) string {
 		parts := parameterInAddress.FindStringSubmatch(text)
-		if !isSecret(parts[2]) {
+		if !catalog.IsSecret(parts[2]) {
 			// Its value runs over any parameters that follow it after a space.
 			return parts[1] + parameterInAddress.ReplaceAllStringFunc(parts[3], maskParameter)
 		}

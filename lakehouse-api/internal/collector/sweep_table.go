@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"lakehouse/api/internal/ledger"
@@ -101,7 +102,7 @@ func (w *sweep) record(ctx context.Context, name catalog.Name, pointer catalog.P
 	if err != nil {
 		return ledger.Outcome{}, err
 	}
-	tableID, err := w.identify(ctx, name, version.Table.Identity())
+	tableID, err := w.identify(ctx, name, version.Table)
 	if err != nil {
 		return ledger.Outcome{}, err
 	}
@@ -127,14 +128,14 @@ func (w *sweep) load(ctx context.Context, pointer catalog.Pointer) (inventory.Ve
 }
 
 // identify returns the tracked table that now goes by name, or 0 for none.
-func (w *sweep) identify(ctx context.Context, name catalog.Name, identity string) (int64, error) {
-	candidates := w.byIdentity[identity]
-	for _, table := range candidates {
-		if keyOf(table.Name) == keyOf(name) {
+func (w *sweep) identify(ctx context.Context, name catalog.Name, found *metadata.Table) (int64, error) {
+	for _, table := range w.byName[keyOf(name)] {
+		// An old v1 table is given a uuid by the first newer engine that commits to it.
+		if table.Identity != "" && (table.Identity == found.Identity() || table.Identity == strings.TrimRight(found.Location, "/")) {
 			return table.ID, nil
 		}
 	}
-	for _, table := range candidates {
+	for _, table := range w.byIdentity[found.Identity()] {
 		left, err := w.hasLeftItsName(ctx, table)
 		if err != nil {
 			return 0, fmt.Errorf("cannot tell whether it is %s under a new name: %w", table.Name, err)
@@ -156,6 +157,10 @@ func (w *sweep) hasLeftItsName(ctx context.Context, table ledger.Tracked) (bool,
 		return false, err
 	}
 	version, err := w.load(ctx, pointer)
+	if errors.Is(err, storage.ErrNotFound) || errors.Is(err, metadata.ErrDamaged) {
+		// Registering the last good version under a new name is how people recover from that.
+		return false, nil
+	}
 	return err == nil && version.Table.Identity() != table.Identity, err
 }
 

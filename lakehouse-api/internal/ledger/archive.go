@@ -5,11 +5,13 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 
 	"gorm.io/gorm"
 
 	"lakehouse/api/internal/database"
 	"lakehouse/common/inventory"
+	"lakehouse/common/writer"
 )
 
 // storedArchive reads a table's blocks. It cannot stage any.
@@ -48,6 +50,25 @@ func (a storedArchive) Commit(ctx context.Context, snapshotID int64) (number, ru
 		return 0, 0, nil
 	}
 	return number, run, err
+}
+
+func (a storedArchive) Writers(ctx context.Context, runs []uint32) (map[uint32]writer.Trace, error) {
+	traces := map[uint32]writer.Trace{}
+	var run uint32
+	var trace writer.Trace
+	for chunk := range slices.Chunk(runs, maxListInQuery) {
+		query := a.db.WithContext(ctx).Raw(`
+			SELECT number, engine, name FROM commits JOIN writers ON writers.id = writer_id
+			WHERE commits.table_id = ? AND number IN ? AND evidence = ?`, a.tableID, chunk, string(writer.FromSummary))
+		err := database.EachRow(query, []any{&run, &trace.Engine, &trace.Name}, func() error {
+			traces[run] = trace
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return traces, nil
 }
 
 func (storedArchive) Stage(context.Context, inventory.Part, uint32, []byte) error {

@@ -87,9 +87,6 @@ func (l *Ledger) end(ctx context.Context, tableID int64, state string) error {
 			return err
 		}
 		if state == stateDropped {
-			if moved, err := followMove(book, table, endedMs); err != nil || moved {
-				return err
-			}
 			if err := doubtDropTime(book, table.Catalog, settledMs, endedMs); err != nil {
 				return err
 			}
@@ -126,35 +123,4 @@ func storeEnding(book usage.Book, table tableRow, state string, endedMs int64, m
 		return err
 	}
 	return markSharesStale(book.Tx, table.ID, endedMs)
-}
-
-// followMove handles a table that was registered in its new place before it
-// was dropped from the old. The older row takes over the newer registration,
-// provided that it knows commits which that one does not, and would lose none.
-func followMove(book usage.Book, table tableRow, nowMs int64) (moved bool, err error) {
-	tx := book.Tx
-	var twins []tableRow
-	err = tx.Where("identity = @identity AND location = @location AND state = 'active' AND id > @id"+`
-		AND EXISTS (
-			SELECT 1 FROM commits AS ours WHERE ours.table_id = @id
-			AND ours.snapshot_id NOT IN (SELECT snapshot_id FROM commits WHERE table_id = tables.id))
-		AND NOT EXISTS (
-			SELECT 1 FROM commits AS theirs WHERE theirs.table_id = tables.id AND theirs.expired_ms IS NOT NULL
-			AND theirs.snapshot_id NOT IN (SELECT snapshot_id FROM commits WHERE table_id = @id))`,
-		map[string]any{"identity": table.Identity, "location": table.Location, "id": table.ID}).Order("id").Limit(1).Find(&twins).Error
-	if err != nil || len(twins) == 0 {
-		return false, err
-	}
-	twin := twins[0]
-	if err := markSharesStale(tx, twin.ID, 0); err != nil {
-		return false, err
-	}
-	if err := tx.Delete(&twin).Error; err != nil {
-		return false, err
-	}
-	var log history
-	if err := rename(tx, &log, table, twin.Catalog, twin.catalogName(), nowMs); err != nil {
-		return false, err
-	}
-	return true, log.store(book)
 }

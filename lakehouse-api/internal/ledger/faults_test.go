@@ -96,9 +96,12 @@ func TestABadMetadataFileFailsOnlyItsTableAndLosesNothing(t *testing.T) {
 			require.Equal(t, "pending", l.table("prod.db.unread").State)
 			require.Len(t, list[ledger.Table](l, "/tables?state=troubled"), 2)
 
+			require.True(t, l.costs("from=2026-04-01&table=%d", stale.ID).Groups[0].Points[0].Incomplete)
+
 			restore()
 			l.drop("prod.db.unread")
 			l.sweep()
+			require.False(t, l.costs("from=2026-04-01&table=%d", stale.ID).Groups[0].Points[0].Incomplete)
 			require.EqualValues(t, 120, l.table("prod.db.bad").Bytes.Live)
 			require.Empty(t, list[ledger.Table](l, "/tables?state=troubled"))
 			require.Len(t, list[ledger.Table](l, "/tables?state=all"), 2)

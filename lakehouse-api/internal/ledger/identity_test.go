@@ -96,90 +96,6 @@ func TestATableThatComesBackWasHeldAllAlong(t *testing.T) {
 	}
 }
 
-func TestAMoveThatTheNewCatalogSeesFirstKeepsHistory(t *testing.T) {
-	l := utcLake(t)
-	table := l.withExpiredCommit("prod.db.t")
-	id := l.table("prod.db.t").ID
-	l.later(day)
-	l.rename("prod.db.t", "other.db.t")
-	l.append(table, nil, file("a", 720*gib))
-	l.sweepCatalog("other")
-	l.sweep()
-	l.sweepCatalog("other")
-	l.later(day)
-
-	require.Len(t, list[ledger.Table](l, "/tables?state=all"), 1)
-	require.Equal(t, id, l.table("other.db.t").ID)
-	require.Equal(t, "old", l.commits("other.db.t")[2].Writer.Name)
-	require.Equal(t, []string{"0.552", "1.104"}, l.liveCosts(""))
-}
-
-func TestATableRegisteredTwiceIsChargedOnceAndShowsItsDrift(t *testing.T) {
-	l := utcLake(t)
-	table := l.create("prod.db.t")
-	l.append(table, nil, file("a", 720*gib))
-	l.sweep()
-	l.names["other.db.twin"] = table
-	l.later(day)
-	l.sweepCatalog("other")
-	twin := l.table("other.db.twin")
-	require.Equal(t, []int64{720 * gib, 0, l.table("prod.db.t").ChargedBytes}, []int64{twin.Bytes.Live, twin.ChargedBytes, twin.SharedBytes})
-	require.False(t, twin.Registrations[0].Drifted)
-
-	// The twin moves on alone, and then the first is dropped.
-	l.point("prod.db.t", table.Version().Path)
-	l.append(table, nil, file("a", 1440*gib))
-	l.sweepCatalog("other")
-	require.True(t, l.table("prod.db.t").Registrations[0].Drifted)
-	l.later(day)
-	l.drop("prod.db.t")
-	l.sweep()
-	l.later(day)
-	require.Equal(t, []string{"0.552", "0.552", "0"}, l.liveCosts("catalog=prod"))
-	require.Equal(t, []string{"0", "1.104", "1.656"}, l.liveCosts("catalog=other"))
-	requireSameTotals(l)
-}
-
-func requireSameTotals(l *lake) {
-	require.Equal(l, l.costs("group_by=table").Total, l.costs("group_by=writer").Total)
-}
-
-func TestASharedFileIsChargedToTheTableThatHoldsItWhicheverIsCollectedFirst(t *testing.T) {
-	for _, order := range [][]string{{"prod", "other"}, {"other", "prod"}} {
-		t.Run(order[0]+" first", func(t *testing.T) {
-			l := utcLake(t)
-			source := l.create("prod.db.source")
-			shared := l.append(source, nil, file("a", 720*gib)).Added[0]
-			l.later(day)
-			shared.Spec, shared.Path = nil, "file://"+shared.Path
-			l.append(l.create("other.db.clone"), nil, shared, file("a", 1440*gib))
-			l.sweepCatalog(order[0])
-			l.sweepCatalog(order[1])
-			l.later(day)
-			l.overwrite(source, tablegen.Delete, nil)
-			l.expireAll(source)
-			l.sweep()
-			l.later(day)
-			require.Equal(t, []string{"0.552", "0.552", "0"}, l.liveCosts("catalog=prod"))
-			require.Equal(t, []string{"0", "1.104", "1.656"}, l.liveCosts("catalog=other"))
-			requireSameTotals(l)
-		})
-	}
-}
-
-func TestAFileInNeitherLocationIsChargedToTheOlderTable(t *testing.T) {
-	l := utcLake(t)
-	outside := file("a", 500)
-	outside.Path = "s3://bucket/imports/part=a/0.parquet"
-	l.append(l.create("prod.db.older"), nil, outside)
-	l.sweep()
-	outside.Path = "s3a://bucket/imports/part=a/0.parquet"
-	l.append(l.create("prod.db.newer"), nil, outside)
-	l.tick()
-	l.sweep()
-	require.Equal(t, map[string]int64{"prod.db.older": 500}, l.held("group_by=table&class=live"))
-}
-
 func TestAMovedTableGetsItsHistoryOnceItsPathsAreMapped(t *testing.T) {
 	l := utcLake(t)
 	table := l.create("prod.db.t")
@@ -257,4 +173,54 @@ func TestAPointerMovedBackReleasesTheLaterFilesWhenItIsSeen(t *testing.T) {
 	commits := l.commits("prod.db.t")
 	require.Len(t, commits, 2)
 	require.False(t, commits[0].Expired)
+}
+
+func TestAPointerMovedBackByMinutesIsDatedWhenItIsSeen(t *testing.T) {
+	l := utcLake(t)
+	table := l.create("prod.db.t")
+	l.append(table, nil, file("a", 720*gib))
+	earlier := table.Version().Path
+	l.append(table, nil, file("a", 720*gib))
+	l.sweep()
+	l.later(day)
+	l.point("prod.db.t", earlier)
+	l.sweep()
+	l.later(day)
+	require.Equal(t, []string{"1.104", "0.552"}, l.liveCosts(""))
+}
+
+func TestACopyWhoseManifestsArriveLateIsNotChargedTwice(t *testing.T) {
+	l := utcLake(t)
+	write := func() *tablegen.Table {
+		l.at("2026-04-01T00:00:00Z")
+		table := l.create("prod.db.t", func(o *tablegen.Options) { o.Seed, o.Location = 42, o.Location+"/t" })
+		l.append(table, spark("old", "1"), file("a", 720*gib))
+		l.overwrite(table, tablegen.Replace, nil, file("a", 720*gib))
+		return table
+	}
+	write()
+	l.sweep()
+	copied := write()
+	require.NoError(t, copied.SetProperties(l.later(2*day), map[string]string{"moved": "yes"}))
+	restore := l.spoil(copied.Current().ManifestList.Path, nil)
+	l.sweep()
+	restore()
+	l.sweep()
+	l.later(day)
+	require.Equal(t, []string{"0.552", "0.552", "0.552"}, l.liveCosts(""))
+	require.Equal(t, map[string]int64{"old": 720 * gib}, l.liveByWriter())
+	(&oracle{l: l}).requireLedgerAgrees("prod.db.t")
+}
+
+func TestAnOldTableThatGainsAUUIDIsTheSameTable(t *testing.T) {
+	l := utcLake(t)
+	table := l.create("prod.db.t", func(o *tablegen.Options) { o.FormatVersion = 1 })
+	l.append(table, spark("old", "1"), file("a", 100))
+	l.edit(table.Version().Path, func(version map[string]any) { delete(version, "table-uuid") })
+	l.sweep()
+	l.tick()
+	l.append(table, nil)
+	l.expireAll(table)
+	require.Zero(t, l.sweep().Dropped)
+	require.Equal(t, map[string]int64{"old": 100}, l.liveByWriter())
 }

@@ -60,6 +60,7 @@ type tableRow struct {
 	PathMap              string
 	Problem              string
 	CollectedMs          *int64
+	FirstRegistration    int64
 	ShareChanges         int64
 	FormatVersion        int
 	Location             string

@@ -111,10 +111,11 @@ func getTable(r reading, in *ByID) (detail TableDetail, err error) {
 		detail.FirstDay = new(row.FirstDay.String())
 	}
 	var twins []tableRow
-	err = r.tables().Where("identity = ? AND id <> ? AND state = ?", row.Identity, row.ID, stateActive).Order("id").Find(&twins).Error
+	err = r.tables().Where("identity = ? AND id <> ? AND state <> ?", row.Identity, row.ID, statePending).Order("id").Find(&twins).Error
 	for _, twin := range twins {
 		detail.Registrations = append(detail.Registrations, Registration{
-			TableRef: twin.ref(), MetadataLocation: twin.MetadataLocation, Drifted: twin.resolvedPointer() != row.resolvedPointer(),
+			TableRef: twin.ref(), State: twin.State, MetadataLocation: twin.MetadataLocation,
+			Drifted: twin.resolve(twin.MetadataLocation) != row.resolve(row.MetadataLocation),
 		})
 	}
 	return detail, err

@@ -47,7 +47,7 @@ type workRow struct {
 // but no commits: a writer that is not known.
 func (r reading) work(by usage.Dimension, writerID int64) (map[int64]workRow, error) {
 	column := map[usage.Dimension]string{usage.ByWriter: "commits.writer_id", usage.ByTable: "commits.table_id"}[by]
-	query := r.ofTables("commits").Group(column).Select(column + ` AS id, COUNT(DISTINCT commits.table_id) AS tables, COUNT(*) AS commits,
+	query := r.ofTables("commits").Where("NOT repeated").Group(column).Select(column + ` AS id, COUNT(DISTINCT commits.table_id) AS tables, COUNT(*) AS commits,
 		COUNT(DISTINCT NULLIF(run_id, '')) AS runs, SUM(added_bytes) AS written_bytes, SUM(added_files) AS written_files, MAX(at_ms) AS last_commit_ms`)
 	if writerID != 0 {
 		query = query.Where("commits.writer_id = ?", writerID)
@@ -182,7 +182,7 @@ func listRuns(r reading, in *PageByID) (page server.Page[Run], err error) {
 }
 
 func (r reading) runsOf(writerID int64) *gorm.DB {
-	return r.ofTables("commits").Where("writer_id = ? AND run_id <> ''", writerID).
+	return r.ofTables("commits").Where("writer_id = ? AND run_id <> '' AND NOT repeated", writerID).
 		Select(tableKeyColumns + `, run_id, MAX(engine_version) AS engine_version, MIN(at_ms) AS first_ms, MAX(at_ms) AS last_ms,
 			COUNT(*) AS commits, SUM(added_bytes) AS written_bytes, SUM(added_files) AS written_files`).
 		Group("tables.id, run_id").Order("last_ms DESC, tables.id, run_id")

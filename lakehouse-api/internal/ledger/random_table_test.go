@@ -43,7 +43,9 @@ func newRandomTable(l *lake, name string, seed uint64, layout tablegen.Layout, e
 }
 
 func (r *randomTable) step() {
-	r.later(time.Duration(1+r.random.Int64N(20*3600*1000)) * time.Millisecond)
+	if r.random.IntN(8) > 0 { // Else in the same millisecond as the last.
+		r.later(time.Duration(1+r.random.Int64N(20*3600*1000)) * time.Millisecond)
+	}
 	r.operate()
 	if all := r.gen.Snapshots(); len(all) > 0 && !slices.Contains(r.commits, all[len(all)-1]) {
 		r.commits = append(r.commits, all[len(all)-1])
@@ -84,7 +86,7 @@ func (r *randomTable) operate() {
 	case 8:
 		r.staged = append(r.staged, r.commit(gen, tablegen.Commit{Stage: true, Add: r.newFiles(2)}).ID)
 	case 9:
-		if last := len(r.staged) - 1; last >= 0 && gen.Snapshot(r.staged[last]) != nil && !r.anyLive(gen.Snapshot(r.staged[last]).Added) {
+		if last := len(r.staged) - 1; last >= 0 && r.canPublish(gen.Snapshot(r.staged[last])) {
 			_, err := gen.CherryPick(r.now, r.staged[last], nil)
 			require.NoError(r, err)
 			r.staged = r.staged[:last]
@@ -103,6 +105,10 @@ func (r *randomTable) operate() {
 	default:
 		r.write(tablegen.Commit{Merge: r.random.IntN(4) == 0})
 	}
+}
+
+func (r *randomTable) canPublish(staged *tablegen.Snapshot) bool {
+	return staged != nil && !r.anyLive(staged.Added) && !slices.Contains(r.gen.Ancestors(r.gen.Current().ID), staged)
 }
 
 func (r *randomTable) anyLive(files []tablegen.File) bool {

@@ -11,6 +11,7 @@ import (
 	"lakehouse/api/internal/namespace"
 	"lakehouse/api/internal/server"
 	"lakehouse/common/catalog"
+	"lakehouse/common/cost"
 	"lakehouse/common/storage"
 )
 
@@ -58,8 +59,29 @@ func (t tableRow) catalogName() catalog.Name {
 // SetProblem records why a table could not be read, or with "" that it could.
 func (l *Ledger) SetProblem(ctx context.Context, tableID int64, problem string) error {
 	return l.db.Write(ctx, func(tx *gorm.DB) error {
-		return setColumns(tx, tableID, map[string]any{"problem": strings.ToValidUTF8(problem, "\ufffd")})
+		columns := map[string]any{"problem": strings.ToValidUTF8(problem, "\ufffd"), "stale_since_day": nil}
+		if problem != "" {
+			since, err := l.lastKnownDay(tx, tableID)
+			if err != nil {
+				return err
+			}
+			columns["stale_since_day"] = gorm.Expr("COALESCE(stale_since_day, ?)", since)
+		}
+		return setColumns(tx, tableID, columns)
 	})
+}
+
+// lastKnownDay is when a table was last found as the ledger has it.
+func (l *Ledger) lastKnownDay(tx *gorm.DB, tableID int64) (cost.Day, error) {
+	var collectedMs, listedMs int64
+	err := tx.Raw(`
+		SELECT COALESCE(collected_ms, 0), COALESCE(listed_ms, 0)
+		FROM tables LEFT JOIN catalog_listings USING (catalog) WHERE id = ?`, tableID).Row().Scan(&collectedMs, &listedMs)
+	if err != nil {
+		return 0, err
+	}
+	terms, err := l.billing.Terms(tx)
+	return terms.Calendar.DayAt(max(collectedMs, listedMs)), err
 }
 
 // AddPending lists a table that could not be read, so that it is not overlooked.
@@ -90,25 +112,6 @@ func pendingRow(tx *gorm.DB, catalogName string, name catalog.Name) (id int64, e
 	return id, err
 }
 
-// returningRow finds the ended table that a newly listed one continues, or
-// returns 0. A dropped table may have moved anywhere. An untracked one still
-// exists, so the same uuid at another location is a copy of it.
-func returningRow(tx *gorm.DB, sighting Sighting) (int64, error) {
-	table := sighting.Version.Table
-	var rows []tableRow
-	err := tx.Where("identity = ? AND (state = ? OR (state = ? AND location = ?))", table.Identity(), stateDropped, stateUntracked, table.Location).
-		Order("ended_ms DESC, id").Find(&rows).Error
-	if err != nil || len(rows) == 0 {
-		return 0, err
-	}
-	for _, row := range rows {
-		if row.isNamed(sighting.Catalog, sighting.Name) {
-			return row.ID, nil
-		}
-	}
-	return rows[0].ID, nil
-}
-
 // CatalogTotal sums a catalog's tracked tables.
 type CatalogTotal struct {
 	Tables       int64
@@ -132,9 +135,9 @@ func (l *Ledger) CatalogTotals(ctx context.Context) (map[string]CatalogTotal, er
 	return totals, err
 }
 
-// resolvedPointer spells the table's metadata location the same in every catalog.
-func (t tableRow) resolvedPointer() string {
+// resolve spells one of the table's paths the same in every catalog.
+func (t tableRow) resolve(path string) string {
 	var prefixes map[string]string
 	_ = json.Unmarshal([]byte(t.PathMap), &prefixes) // It is empty until the table is read.
-	return storage.NewPathMap(prefixes).Resolve(t.MetadataLocation)
+	return strings.TrimRight(storage.NewPathMap(prefixes).Resolve(path), "/")
 }

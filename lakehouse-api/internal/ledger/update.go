@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 
 	"gorm.io/gorm"
 
@@ -54,9 +55,12 @@ func (l *Ledger) Record(ctx context.Context, sighting Sighting) (Outcome, error)
 	}
 	update := &tableUpdate{ledger: l, sighting: sighting, before: before, state: state, settledMs: state.AsOfMs}
 	if before.EndedMs != nil {
-		if update.ending, err = state.Ending(ctx, archive, *before.EndedMs); err != nil {
-			return Outcome{}, err
-		}
+		update.ending, err = state.Ending(ctx, archive, *before.EndedMs)
+	} else if before.State == statePending {
+		update.opening, err = state.Opening(ctx, archive)
+	}
+	if err != nil {
+		return Outcome{}, err
 	}
 	if update.change, err = inventory.Advance(ctx, state, archive, sighting.Source, sighting.Version, l.Now()); err != nil {
 		return Outcome{}, err
@@ -76,30 +80,6 @@ func (l *Ledger) Record(ctx context.Context, sighting Sighting) (Outcome, error)
 	return Outcome{TableID: before.ID, Incomplete: state.IncompleteSinceMs != 0}, err
 }
 
-// claim picks the row for a sighting, and makes token the only update that may write to it.
-func claim(tx *gorm.DB, sighting Sighting, token string) (row tableRow, err error) {
-	id := sighting.TableID
-	if id == 0 {
-		if id, err = returningRow(tx, sighting); err != nil {
-			return row, err
-		}
-	}
-	if id == 0 {
-		if id, err = pendingRow(tx, sighting.Catalog, sighting.Name); err != nil {
-			return row, err
-		}
-	}
-	if err := setColumns(tx, id, map[string]any{"update_token": token}); err != nil {
-		return row, err
-	}
-	err = tx.Take(&row, id).Error
-	// A move between catalogs can remove the row, or hand it to the other catalog.
-	if errors.Is(err, gorm.ErrRecordNotFound) || (err == nil && row.EndedMs == nil && row.Catalog != sighting.Catalog) {
-		err = errSuperseded
-	}
-	return row, err
-}
-
 // tableUpdate is the last transaction of an update, which makes it visible.
 type tableUpdate struct {
 	ledger   *Ledger
@@ -112,6 +92,8 @@ type tableUpdate struct {
 	change       *inventory.Change
 	// ending is what was booked when the table was thought gone.
 	ending []inventory.Move
+	// opening starts the timeline of a table that inherited its files.
+	opening []inventory.Move
 
 	tx      *gorm.DB
 	book    usage.Book
@@ -149,15 +131,12 @@ func (u *tableUpdate) storeName() error {
 	if u.before.isNamed(u.sighting.Catalog, u.sighting.Name) {
 		return nil
 	}
-	return rename(u.tx, &u.history, u.before, u.sighting.Catalog, u.sighting.Name, nowMs)
-}
-
-func rename(tx *gorm.DB, log *history, table tableRow, catalogName string, name catalog.Name, nowMs int64) error {
-	log.add(nowMs, true, "name", "", new(table.Catalog+"."+table.FullName), new(catalogName+"."+name.String()))
-	if err := setColumns(tx, table.ID, nameColumns(catalogName, name)); err != nil {
+	catalogName, name := u.sighting.Catalog, u.sighting.Name
+	u.history.add(nowMs, true, "name", "", new(u.before.Catalog+"."+u.before.FullName), new(catalogName+"."+name.String()))
+	if err := setColumns(u.tx, u.before.ID, nameColumns(catalogName, name)); err != nil {
 		return err
 	}
-	return renameEngineWriters(tx, table.ID, name)
+	return renameEngineWriters(u.tx, u.before.lineage(), name)
 }
 
 func (u *tableUpdate) storeUsage() error {
@@ -172,19 +151,22 @@ func (u *tableUpdate) storeUsage() error {
 			return err
 		}
 	}
-	return u.book.Add(u.change.Moves)
+	return u.book.Add(u.moves())
 }
 
+func (u *tableUpdate) moves() []inventory.Move { return slices.Concat(u.opening, u.change.Moves) }
+
 func (u *tableUpdate) storeMoves() (err error) {
-	sets := make([][]byte, len(u.change.Moves))
-	for i, move := range u.change.Moves {
+	moves := u.moves()
+	sets := make([][]byte, len(moves))
+	for i, move := range moves {
 		if sets[i], err = inventory.EncodeSet(move.Files); err != nil {
 			return err
 		}
 	}
 	return database.Repeat(u.tx, "INSERT INTO table_moves (table_id, at_ms, from_class, to_class, files) VALUES (?, ?, ?, ?, ?)",
 		func(exec func(...any)) {
-			for i, move := range u.change.Moves {
+			for i, move := range moves {
 				exec(u.before.ID, move.AtMs, int64(move.From), int64(move.To), sets[i])
 			}
 		})
@@ -196,12 +178,12 @@ func (u *tableUpdate) storeSummary() error {
 	if u.state.IncompleteSinceMs != 0 {
 		incompleteSince = u.book.Calendar.DayAt(u.state.IncompleteSinceMs)
 	}
-	if !u.isFirst() && u.before.Location != summary.Location {
+	if u.before.State != statePending && u.before.Location != summary.Location {
 		u.noteChange("location", "", &u.before.Location, &summary.Location)
 	}
 	const lastCommit = " FROM commits WHERE table_id = tables.id ORDER BY at_ms DESC, number DESC LIMIT 1)"
 	return setColumns(u.tx, u.before.ID, map[string]any{
-		"state": stateActive, "ended_ms": nil, "problem": "", "update_token": "", "collected_ms": u.ledger.Now().UnixMilli(),
+		"state": stateActive, "ended_ms": nil, "problem": "", "stale_since_day": nil, "update_token": "", "collected_ms": u.ledger.Now().UnixMilli(),
 		"identity": table.Identity(), "uuid": table.UUID, "path_map": toJSON(u.state.PathMap),
 		"metadata_location": u.sighting.Version.Location, "etag": u.sighting.ETag,
 		"format_version": summary.FormatVersion, "location": summary.Location,

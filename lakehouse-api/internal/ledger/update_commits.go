@@ -14,6 +14,10 @@ import (
 	"lakehouse/common/writer"
 )
 
+const commitColumns = `number, snapshot_id, parent_id, run, run_id, writer_id, engine_version, operation,
+	recorded_ms, at_ms, day, implausible_time, added_bytes, added_files, added_records,
+	removed_bytes, removed_files, removed_records, problem, summary`
+
 func (u *tableUpdate) storeCommits() error {
 	writerIDs := map[writer.Trace]int64{}
 	writerOf := func(commit inventory.Commit) writer.Trace {
@@ -21,7 +25,7 @@ func (u *tableUpdate) storeCommits() error {
 	}
 	for _, commit := range u.change.Commits {
 		if trace := writerOf(commit); writerIDs[trace] == 0 {
-			id, err := writerID(u.tx, trace, u.before.ID, u.sighting.Name)
+			id, err := writerID(u.tx, trace, u.before.lineage(), u.sighting.Name)
 			if err != nil {
 				return err
 			}
@@ -29,9 +33,7 @@ func (u *tableUpdate) storeCommits() error {
 		}
 	}
 	err := database.Repeat(u.tx, `
-		INSERT INTO commits (table_id, number, snapshot_id, parent_id, run, run_id, writer_id, engine_version, operation,
-			recorded_ms, at_ms, day, implausible_time, added_bytes, added_files, added_records,
-			removed_bytes, removed_files, removed_records, problem, summary)
+		INSERT INTO commits (table_id, `+commitColumns+`)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (table_id, number) DO UPDATE SET problem = excluded.problem, expired_ms = NULL,
 			added_bytes = excluded.added_bytes, added_files = excluded.added_files, added_records = excluded.added_records,
@@ -49,6 +51,9 @@ func (u *tableUpdate) storeCommits() error {
 	if err != nil {
 		return err
 	}
+	if err := u.markRepeatedCommits(); err != nil {
+		return err
+	}
 	for _, rollback := range u.change.Rollbacks {
 		u.history.add(rollback.AtMs, false, "rollback", "", idText(rollback.From), idText(rollback.To))
 	}
@@ -63,6 +68,18 @@ func (u *tableUpdate) storeCommits() error {
 	})
 }
 
+// markRepeatedCommits keeps a table that is registered twice from doubling its writers' work.
+func (u *tableUpdate) markRepeatedCommits() error {
+	if len(u.change.Commits) == 0 {
+		return nil
+	}
+	return u.tx.Exec(`
+		UPDATE commits SET repeated = TRUE WHERE table_id = @id AND number >= @first AND EXISTS (
+			SELECT 1 FROM tables JOIN commits AS theirs ON theirs.table_id = tables.id AND theirs.snapshot_id = commits.snapshot_id
+			WHERE tables.identity = @identity AND tables.id <> @id AND NOT theirs.repeated)`,
+		map[string]any{"id": u.before.ID, "first": u.change.Commits[0].Number, "identity": u.sighting.Version.Table.Identity()}).Error
+}
+
 func idText(id int64) *string { return new(strconv.FormatInt(id, 10)) }
 
 // writerID finds or makes the writer behind a trace. A named job is one writer
@@ -72,7 +89,7 @@ func writerID(tx *gorm.DB, trace writer.Trace, tableID int64, table catalog.Name
 	var ofTable *int64
 	switch trace.Evidence() {
 	case writer.FromSummary:
-		identity = fmt.Sprintf("name %q %q", trace.Engine, trace.Name)
+		identity = "name " + trace.Job()
 	case writer.FromEngine:
 		identity, ofTable = fmt.Sprintf("engine %q %d", trace.Engine, tableID), &tableID
 	default:

@@ -72,6 +72,7 @@ type SizeBucket struct {
 // Registration is another table with the same uuid.
 type Registration struct {
 	TableRef
+	State            string `json:"state" enum:"active,dropped,untracked"`
 	MetadataLocation string `json:"metadata_location"`
 	Drifted          bool   `json:"drifted" doc:"It points at another metadata file."`
 }

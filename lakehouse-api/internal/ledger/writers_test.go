@@ -3,6 +3,7 @@ package ledger_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -144,4 +145,26 @@ func TestRunsOfANamelessJobAreOneWriterThatFollowsItsTable(t *testing.T) {
 		held += writer.HeldBytes
 	}
 	require.Equal(t, l.table("prod.db.clicks").ChargedBytes, held)
+}
+
+func TestAPartitionCompactedEveryDayDoesNotBookEveryRunAgain(t *testing.T) {
+	l := utcLake(t)
+	table := l.create("prod.db.t")
+	rows := func() (count int64) {
+		require.NoError(t, l.db.Read(t.Context()).Table("usage_by_run").Count(&count).Error)
+		return count
+	}
+	var before int64
+	for days := int64(1); days <= 12; days++ {
+		before = rows()
+		for i := range 12 {
+			l.later(2 * time.Hour)
+			l.append(table, map[string]string{"trino_query_id": fmt.Sprint(days, "-", i), "trino_user": []string{"etl", "etl", "bi"}[i%3]}, file("a", 1000))
+		}
+		l.overwrite(table, tablegen.Replace, nil, file("a", days*12000))
+		l.sweep()
+		l.expireAll(table)
+	}
+	require.Less(t, rows()-before, int64(144), "fewer rows in a day than there are runs")
+	require.Equal(t, map[string]int64{"etl": 96000, "bi": 48000}, l.liveByWriter())
 }

@@ -154,13 +154,15 @@ func (q Query) Doubts(tx *gorm.DB) (map[Key][]Doubt, error) {
 	}
 	query := tx.Raw(`
 		SELECT DISTINCT key_id, key_name, key_namespace, kind, from_day, to_day
-		FROM (?) AS members JOIN (
+		FROM (@members) AS members JOIN (
 			SELECT table_id, kind, from_day, to_day FROM usage_doubts
 			UNION ALL
-			SELECT id, ?, incomplete_since_day, ? FROM tables WHERE incomplete_since_day IS NOT NULL AND ended_ms IS NULL
+			SELECT id, @open, incomplete_since_day, @to FROM tables WHERE incomplete_since_day IS NOT NULL AND ended_ms IS NULL
+			UNION ALL
+			SELECT id, @open, stale_since_day, @to FROM tables WHERE stale_since_day IS NOT NULL AND ended_ms IS NULL
 		) AS doubts ON doubts.table_id = members.table_id
-		WHERE from_day < ? AND to_day >= ?`,
-		q.rows(tx).Select("DISTINCT "+q.key()+", u.table_id"), string(inventory.Incomplete), q.To, q.To, q.From)
+		WHERE from_day < @to AND to_day >= @from`,
+		map[string]any{"members": q.rows(tx).Select("DISTINCT " + q.key() + ", u.table_id"), "open": string(inventory.Incomplete), "from": q.From, "to": q.To})
 	doubts := map[Key][]Doubt{}
 	var key Key
 	var doubt Doubt
