@@ -46,7 +46,9 @@ func TestTheConsoleIsServed(t *testing.T) {
 	assert.Equal(t, script, string(content))
 
 	client.DoRoot(http.MethodGet, "/assets/app-old.js", nil).Problem(server.CodeNotFound)
-	client.DoRoot(http.MethodGet, "/api/v2/tables", nil).Problem(server.CodeNotFound)
+	for _, path := range []string{"/api/v2/tables", "/metrics", "/iceberg/v1/config"} {
+		client.DoRoot(http.MethodGet, path, nil).Problem(server.CodeNotFound)
+	}
 	client.DoRoot(http.MethodPost, "/tables", nil).Problem(server.CodeNotFound)
 }
 

@@ -111,7 +111,9 @@ func refuseMethod(exchange *gin.Context) {
 
 func (a *API) serveOther(exchange *gin.Context) {
 	request := exchange.Request
-	if strings.HasPrefix(request.URL.Path+"/", "/api/") || request.Method != http.MethodGet && request.Method != http.MethodHead {
+	// A scraper or an engine that was given the console's page would take it for an answer.
+	top, _, _ := strings.Cut(strings.TrimPrefix(request.URL.Path, "/"), "/")
+	if top == "api" || top == "metrics" || top == "iceberg" || request.Method != http.MethodGet && request.Method != http.MethodHead {
 		newProblem(CodeNotFound, "there is no such route; "+Prefix+"/openapi.json lists them").write(exchange.Writer)
 		return
 	}
