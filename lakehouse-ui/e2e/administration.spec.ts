@@ -93,12 +93,13 @@ test("a running sweep can be cancelled and then retried", async ({ page, rest })
 test("removing a catalog says what goes and what stays, and keeps the history", async ({
   page,
 }) => {
-  await addCatalog(page, {
+  const definition = {
     name: "lake",
     type: "hadoop",
     include: ["partners.*"],
     properties: { warehouse: join(demoLake(), "ingest") },
-  });
+  };
+  await addCatalog(page, definition);
   await visit(page, "/settings");
   await page.getByRole("button", { name: "Remove lake" }).click();
   const dialog = page.getByRole("dialog", { name: "Remove the catalog lake?" });
@@ -113,6 +114,13 @@ test("removing a catalog says what goes and what stays, and keeps the history", 
   await page.getByRole("link", { name: "price_feed" }).click();
   await expect(page.getByText("Its history stays, and it is no longer charged.")).toBeVisible();
   await expect(rowsOf(page, "Commits").first()).toBeVisible();
+
+  await addCatalog(page, { ...definition, name: "renamed" });
+  await visit(page, "/tables");
+  await page.getByRole("link", { name: "price_feed" }).click();
+  await expect(page.getByRole("status").filter({ hasText: "earlier registration" })).toContainText(
+    "lake.partners.price_feed Untracked",
+  );
 });
 
 test("an ended session returns to sign-in and back, and a changed password is the one that works", async ({

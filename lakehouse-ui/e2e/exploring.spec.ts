@@ -165,7 +165,6 @@ test("Ctrl-K finds a table, a column and a writer from the keyboard", async ({ p
   const heading = page.getByRole("heading", { level: 1 });
   const type = async (text: string) => {
     await page.keyboard.press("ControlOrMeta+k");
-    await expect(page.getByRole("combobox", { name: "Search" })).toBeFocused();
     await page.keyboard.type(text);
   };
   await visit(page, "/settings");
@@ -191,10 +190,12 @@ test("Ctrl-K finds a table, a column and a writer from the keyboard", async ({ p
   await page.keyboard.press("Enter");
   await expect(heading).toHaveText("payments-etl");
 
+  await page.getByRole("link", { name: "Explore cost" }).focus();
   await type("nothing is called this");
   await expect(page.getByRole("dialog")).toContainText("No table, column or writer");
   await page.keyboard.press("Escape");
   await expect(page.getByRole("dialog")).toBeHidden();
+  await expect(page.getByRole("link", { name: "Explore cost" })).toBeFocused();
 });
 
 test("a wrong link or a failing server says what happened and what to do", async ({

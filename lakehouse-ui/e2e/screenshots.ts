@@ -20,7 +20,7 @@ test("the pictures in docs/images", async ({ page }) => {
   await page.setViewportSize({ width: 1360, height: 880 });
   await visit(page, `/tables/${(await tableNamed(page, "ad_impressions")).id}?by=writer`);
   await expect(page.getByRole("slider")).toContainText("Maintenance");
-  await page.getByRole("slider").hover({ position: { x: 325, y: 2 } });
+  await page.getByRole("slider").hover({ position: { x: 325, y: 14 } });
   await expect(page.getByRole("tooltip")).toBeVisible();
   await saveForDocs(page, "table.png");
 });

@@ -19,9 +19,12 @@ export async function signIn(page: Page, password: string) {
 }
 
 export async function expectAccessible(page: Page, screen: string) {
-  await page.evaluate(() =>
-    Promise.allSettled(document.getAnimations().map(({ finished }) => finished)),
-  );
+  // A colour in mid-transition has neither theme's contrast. Transitions in a closed section never end.
+  const transitions = () =>
+    document
+      .getAnimations()
+      .filter(({ effect }) => (effect as KeyframeEffect).target?.checkVisibility()).length;
+  await expect.poll(() => page.evaluate(transitions), `${screen} is still moving`).toBe(0);
   // Legacy mode saves opening a page for each run, and there are no frames that would need it.
   const { violations } = await new AxeBuilder({ page })
     .options({ resultTypes: ["violations"] })

@@ -742,7 +742,7 @@ export interface components {
             date: string;
             /** @description A tag, an expiry or a drop happened between two sweeps at an unknown time, or the bytes are estimated orphans. */
             estimated?: boolean;
-            /** @description A table had files that could not be read. */
+            /** @description A table, or some of its files, could not be read. */
             incomplete?: boolean;
             /** @description Rebuilt from retained snapshots: files that had already expired are missing. */
             reconstructed?: boolean;
@@ -1168,6 +1168,8 @@ export interface components {
             metadata_location: string;
             name: string;
             namespace: string[];
+            /** @enum {string} */
+            state: "active" | "dropped" | "untracked";
         };
         Run: {
             /** Format: int64 */

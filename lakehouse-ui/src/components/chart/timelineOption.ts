@@ -76,7 +76,12 @@ function barStyle(point: CostPoint, surface: Surface) {
     dashArrayY: [2, 3],
     rotation: -Math.PI / 4,
   };
-  const dots = { color: surface.panel, symbol: "circle", dashArrayX: [3, 2], dashArrayY: [3, 2] };
+  const dots = {
+    color: `${surface.panel}80`,
+    symbol: "circle",
+    dashArrayX: [3, 2],
+    dashArrayY: [3, 2],
+  };
   return {
     opacity: point.reconstructed ? 0.62 : 0.95,
     decal: point.incomplete ? dots : point.estimated ? stripes : undefined,

@@ -1,4 +1,4 @@
-import { Box, Button, Group } from "@mantine/core";
+import { Box, Button, Flex, Group } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
@@ -41,8 +41,12 @@ export function CatalogTable({ catalogs, actionsOf }: CatalogTableProps) {
                 <Link to="/tables" search={{ catalog: name }} className="strong">
                   {name}
                 </Link>
-                <span className="dimmed">{type}</span>
-                {read_only && <Tag why={t("catalog.fromConfigWhy")}>{t("catalog.configTag")}</Tag>}
+                <Group gap={6} wrap="nowrap" visibleFrom="xs">
+                  <span className="dimmed">{type}</span>
+                  {read_only && (
+                    <Tag why={t("catalog.fromConfigWhy")}>{t("catalog.configTag")}</Tag>
+                  )}
+                </Group>
                 {problem && (
                   <Tag tone="danger" why={problem}>
                     {t("catalog.problemTag")}
@@ -83,7 +87,7 @@ export function CatalogTable({ catalogs, actionsOf }: CatalogTableProps) {
             header: t("column.actions"),
             hideHeader: true,
             cell: (catalog) => (
-              <Group gap={6} wrap="nowrap" justify="end">
+              <Flex gap={6} wrap={{ base: "wrap", xs: "nowrap" }} justify="end">
                 <Button
                   variant="default"
                   size="compact-xs"
@@ -95,7 +99,7 @@ export function CatalogTable({ catalogs, actionsOf }: CatalogTableProps) {
                   {t("catalog.collect")}
                 </Button>
                 {actionsOf?.(catalog)}
-              </Group>
+              </Flex>
             ),
           },
         ]}
@@ -114,11 +118,13 @@ function Sweep({ catalog }: { catalog: Catalog }) {
       style={{ display: "flex", gap: 8, alignItems: "center" }}
     >
       <JobStatus job={job} />{" "}
-      {job.state === "running" ? (
-        <JobProgress job={job} width={64} />
-      ) : (
-        <RelativeTime value={job.finished_at ?? job.retry_at ?? job.created_at} />
-      )}
+      <Box visibleFrom="xs">
+        {job.state === "running" ? (
+          <JobProgress job={job} width={64} />
+        ) : (
+          <RelativeTime value={job.finished_at ?? job.retry_at ?? job.created_at} />
+        )}
+      </Box>
     </Link>
   );
 }

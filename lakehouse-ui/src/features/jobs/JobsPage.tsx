@@ -142,6 +142,7 @@ function useColumns(): Column<Job>[] {
     },
     {
       header: t("job.result"),
+      priority: "medium",
       grow: true,
       cell: (job) => <span title={job.error ?? undefined}>{job.error ?? outcomeOf(job)}</span>,
     },

@@ -47,6 +47,7 @@ export function SearchPalette({ opened, onClose }: { opened: boolean; onClose: (
       onClose={onClose}
       size={600}
       yOffset="12vh"
+      returnFocus={false}
       transitionProps={{ duration: 0 }}
     >
       <Modal.Overlay backgroundOpacity={0.35} />
@@ -65,6 +66,10 @@ function Finder({ onClose }: { onClose: () => void }) {
   const [active, setActive] = useState(0);
   const [entered, setEntered] = useState(false);
   const id = useId();
+  // The dialog would move the focus a moment later, and lose a fast typist's first letters. Taking
+  // it at once means giving it back here too.
+  const [opener] = useState(() => document.activeElement as HTMLElement | null);
+  useEffect(() => () => opener?.focus({ preventScroll: true }), [opener]);
   const [q] = useDebouncedValue(typed.trim(), 120);
   const search = useQuery({
     queryKey: ["search", q],
@@ -119,6 +124,7 @@ function Finder({ onClose }: { onClose: () => void }) {
       >
         <Input
           data-autofocus
+          autoFocus
           variant="unstyled"
           size="md"
           maxLength={200}

@@ -56,7 +56,7 @@ export function BillingForm({ submitLabel }: { submitLabel: string }) {
         save.mutate();
       }}
     >
-      <Stack gap={12} maw={520}>
+      <Stack gap={12} pt={6}>
         <TimeZoneInput
           {...inputOf("time_zone")}
           onChange={(zone) => change({ time_zone: zone.trim() })}

@@ -45,7 +45,7 @@ export function PasswordForm() {
     >
       {/* Tells a password manager whose password this is. */}
       <input hidden readOnly autoComplete="username" value={user.username} />
-      <Stack gap={12} maw={360}>
+      <Stack gap={12} pt={6}>
         <SecretInput {...inputOf("current_password")} autoComplete="current-password" />
         <SecretInput {...inputOf("new_password")} description={t("account.rule")} minLength={8} />
         <SecretInput {...inputOf("repeated")} error={mismatched && t("account.mismatch")} />

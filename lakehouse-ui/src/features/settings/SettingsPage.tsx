@@ -37,7 +37,7 @@ export function SettingsPage() {
             <BillingForm submitLabel={t("action.save")} />
           </Panel>
         </Tabs.Panel>
-        <Tabs.Panel value="account" maw={640}>
+        <Tabs.Panel value="account" maw={440}>
           <Panel title={t("account.changePassword")} note={t("account.note")}>
             <PasswordForm />
           </Panel>

@@ -71,44 +71,43 @@ function Steps({ current }: { current: number }) {
 
 function FirstSweeps({ catalogs }: { catalogs: Catalog[] }) {
   const { t } = useTranslation();
-  const collected = catalogs.some((catalog) => catalog.charged_bytes > 0);
-  const finished = catalogs.every(({ active_job, last_job }) => !active_job && last_job);
+  const ready =
+    catalogs.some((catalog) => catalog.charged_bytes > 0) &&
+    !catalogs.some((catalog) => catalog.active_job);
+  // A config file can bring several catalogs at once.
+  const [only] = catalogs.length === 1 ? catalogs : [];
+  const job = only?.active_job ?? only?.last_job;
   return (
     <Stack gap={12}>
-      {catalogs.map((catalog) => {
-        const job = catalog.active_job ?? catalog.last_job;
-        return (
-          <Panel key={catalog.name} title={catalog.name} flush={!job}>
-            {job ? <JobReport job={job} /> : <CatalogTable catalogs={[catalog]} />}
-            {job?.state === "succeeded" && job.progress.total === 0 && (
-              <Stack mt={12}>
-                <Notice
-                  tone="warning"
-                  title={t("setup.noTables")}
-                  action={
-                    <ButtonLink
-                      variant="default"
-                      to="/settings/catalog"
-                      search={{ name: catalog.name }}
-                    >
-                      {t("overview.checkCatalog")}
-                    </ButtonLink>
-                  }
-                >
-                  {t("setup.noTablesAdvice")}
-                </Notice>
-              </Stack>
-            )}
-          </Panel>
-        );
-      })}
+      {job ? (
+        <Panel title={job.catalog}>
+          <JobReport job={job} />
+        </Panel>
+      ) : (
+        <Panel flush title={t("overview.collection")}>
+          <CatalogTable catalogs={catalogs} />
+        </Panel>
+      )}
+      {job?.state === "succeeded" && job.progress.total === 0 && (
+        <Notice
+          tone="warning"
+          title={t("setup.noTables")}
+          action={
+            <ButtonLink variant="default" to="/settings/catalog" search={{ name: job.catalog }}>
+              {t("overview.checkCatalog")}
+            </ButtonLink>
+          }
+        >
+          {t("setup.noTablesAdvice")}
+        </Notice>
+      )}
       <div>
         <ButtonLink
           to="/"
-          variant={finished && collected ? "filled" : "default"}
+          variant={ready ? "filled" : "default"}
           rightSection={<ArrowRight size={13} />}
         >
-          {finished && collected ? t("setup.seeChart") : t("setup.skip")}
+          {ready ? t("setup.seeChart") : t("setup.skip")}
         </ButtonLink>
       </div>
     </Stack>

@@ -91,6 +91,7 @@ export function FilesTab({ table }: { table: TableDetail }) {
     },
   ];
   const filtered = Boolean(q || search.class || snapshot) || partition !== undefined;
+  const partitioned = list.query.data?.items.some((file) => file.partition);
   const sizedBytes = table.file_sizes.reduce((sum, bucket) => sum + bucket.bytes, 0);
 
   return (
@@ -136,7 +137,9 @@ export function FilesTab({ table }: { table: TableDetail }) {
         <PagedTable
           label={t("table.tabs.files")}
           list={list}
-          columns={columns}
+          columns={columns.filter(
+            ({ header }) => partitioned || header !== t("dimension.partition"),
+          )}
           rowKey={(file) => file.path}
           sorting={sorting}
           onSort={update}

@@ -5,7 +5,7 @@ import type { Schema } from "@/api/types";
 import { DataTable } from "@/components/DataTable";
 import { Panel } from "@/components/Panel";
 import { Tag } from "@/components/Tag";
-import { type ColumnDiff, diffSchemas } from "./schemaDiff";
+import { type ColumnDiff, diffSchemas, ownNames } from "./schemaDiff";
 
 interface SchemaColumnsProps {
   schema: Schema;
@@ -20,6 +20,7 @@ export function SchemaColumns({ schema, before, found }: SchemaColumnsProps) {
     if (found)
       document.querySelector("#table-tabs tr[data-selected]")?.scrollIntoView({ block: "center" });
   }, [found]);
+  const names = new Map([...ownNames(before?.columns ?? []), ...ownNames(schema.columns)]);
   const title = t("schema.version", { id: schema.schema_id });
   return (
     <Panel
@@ -42,8 +43,8 @@ export function SchemaColumns({ schema, before, found }: SchemaColumnsProps) {
           {
             header: t("column.column"),
             cell: ({ column, status }) => (
-              <code style={{ paddingLeft: column.depth * 14 }}>
-                {status === "removed" ? <del>{column.name}</del> : column.name}
+              <code style={{ paddingLeft: column.depth * 14 }} title={column.name}>
+                {status === "removed" ? <del>{names.get(column.id)}</del> : names.get(column.id)}
               </code>
             ),
           },

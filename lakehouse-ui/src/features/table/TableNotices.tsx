@@ -50,25 +50,42 @@ export function TableNotices({ table }: { table: TableDetail }) {
           </ul>
         </Notice>
       )}
-      {registrations.length > 0 && (
-        <Notice tone="neutral" title={t("table.alsoRegistered")}>
-          {registrations.map((other) => (
-            <div key={other.id}>
-              <Link to="/tables/$tableId" params={{ tableId: other.id }}>
-                {tablePath(other)}
-              </Link>{" "}
-              {other.drifted && (
-                <Tag
-                  tone="warning"
-                  why={t("table.driftedWhy", { location: other.metadata_location })}
-                >
-                  {t("table.drifted")}
-                </Tag>
-              )}
-            </div>
-          ))}
-        </Notice>
-      )}
+      <Registrations
+        title={t("table.alsoRegistered")}
+        others={registrations.filter((other) => other.state === "active")}
+      />
+      <Registrations
+        title={t("table.onceRegistered")}
+        others={registrations.filter((other) => other.state !== "active")}
+      />
     </>
+  );
+}
+
+function Registrations({ title, others }: { title: string; others: TableDetail["registrations"] }) {
+  const { t } = useTranslation();
+  if (others.length === 0) return null;
+  return (
+    <Notice tone="neutral" title={title}>
+      {others.map((other) => (
+        <div key={other.id}>
+          <Link to="/tables/$tableId" params={{ tableId: other.id }}>
+            {tablePath(other)}
+          </Link>{" "}
+          {other.state !== "active" ? (
+            <Tag>{t(`table.state.${other.state}`)}</Tag>
+          ) : (
+            other.drifted && (
+              <Tag
+                tone="warning"
+                why={t("table.driftedWhy", { location: other.metadata_location })}
+              >
+                {t("table.drifted")}
+              </Tag>
+            )
+          )}
+        </div>
+      ))}
+    </Notice>
   );
 }

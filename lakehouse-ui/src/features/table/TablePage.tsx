@@ -115,7 +115,7 @@ function Details({ table }: { table: TableDetail }) {
       >
         <Tabs.List aria-label={t("table.views")}>
           {tabs.map((name) => (
-            <Tabs.Tab key={name} value={name} px={12}>
+            <Tabs.Tab key={name} value={name} px={{ base: 5, xs: 12 }}>
               {t(`table.tabs.${name}`)}
               {counts[name] !== undefined && (
                 <span className="figure dimmed"> {format.count(counts[name])}</span>

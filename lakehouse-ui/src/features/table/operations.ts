@@ -5,5 +5,6 @@ import { operations } from "./search";
 /** Old tables record no operation, and a newer format may add one that is shown as it is spelled. */
 export function operationLabel(operation: string, t: TFunction): string {
   const known = oneOf(operation, operations);
-  return known ? t(`commit.operations.${known}`) : operation || t("commit.operations.none");
+  if (known) return t(`commit.operations.${known}`);
+  return operation === "unknown" ? t("commit.operations.none") : operation;
 }

@@ -36,7 +36,7 @@ export function WritersPage() {
       <Panel flush>
         <Toolbar>
           <TextFilter label={t("writer.filter")} value={q} onChange={(q) => update({ q }, true)} />
-          <Text size="xs" c="dimmed" ml="auto">
+          <Text size="xs" c="dimmed" ml="auto" visibleFrom="xs">
             {t("writer.about")}
           </Text>
         </Toolbar>

@@ -45,7 +45,7 @@ export const costs = {
     short: {
       reconstructed: "Reconstructed: files that had already expired are missing.",
       estimated: "Estimated: holds unscanned orphans, or a change whose time is not known.",
-      incomplete: "Incomplete: some files could not be read.",
+      incomplete: "Incomplete: a table, or some of its files, could not be read.",
     },
     why: {
       reconstructed:
@@ -53,7 +53,7 @@ export const costs = {
       estimated:
         "A tag, an expiry or a drop happened at an unknown time between two sweeps, or the bytes are old metadata files that are presumed to be still in storage.",
       incomplete:
-        "Some manifests were missing or damaged, so the true figure may be higher. The table's page names them.",
+        "A table, or some of its manifests, could not be read, so the true figure may be higher. The table's page says why.",
     },
   },
   figure: {

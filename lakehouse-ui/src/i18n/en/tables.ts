@@ -69,6 +69,8 @@ export const tables = {
     metadataFile: "Metadata file",
     uuid: "UUID",
     collected: "Last change read",
+    onceRegistered:
+      "The same table had an earlier registration, and that period's cost history is there",
   },
   commit: {
     title: "Commit",

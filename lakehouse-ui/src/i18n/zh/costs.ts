@@ -48,14 +48,14 @@ export const costs: Translation<typeof english> = {
     short: {
       reconstructed: "重建值：不含当时已过期的文件。",
       estimated: "估算值：含未扫描的孤儿文件，或时间不确定的变更。",
-      incomplete: "不完整：部分文件无法读取。",
+      incomplete: "不完整：某张表或其部分文件无法读取。",
     },
     why: {
       reconstructed:
         "这些日期早于首次采集，是根据保留的快照重建的。此前已过期的文件不在其中，实际数值可能更高。",
       estimated:
         "标签、过期或删表发生在两次采集之间，具体时间未知；或这些字节是推定仍留在存储中的旧元数据文件。",
-      incomplete: "部分清单缺失或损坏，实际数值可能更高。详情见该表的页面。",
+      incomplete: "某张表或其部分清单无法读取，实际数值可能更高。原因见该表的页面。",
     },
   },
   figure: {

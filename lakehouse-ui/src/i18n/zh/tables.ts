@@ -66,6 +66,7 @@ export const tables: Translation<typeof english> = {
     metadataFile: "元数据文件",
     uuid: "UUID",
     collected: "最近读到变更",
+    onceRegistered: "同一张表此前另有注册，那段时间的成本历史记录在该注册下",
   },
   commit: {
     title: "提交",
