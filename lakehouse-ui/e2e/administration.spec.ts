@@ -100,6 +100,7 @@ test("removing a catalog says what goes and what stays, and keeps the history", 
     properties: { warehouse: join(demoLake(), "ingest") },
   };
   await addCatalog(page, definition);
+  await addCatalog(page, { ...definition, name: "successor" });
   await visit(page, "/settings");
   await page.getByRole("button", { name: "Remove lake" }).click();
   const dialog = page.getByRole("dialog", { name: "Remove the catalog lake?" });
@@ -108,14 +109,13 @@ test("removing a catalog says what goes and what stays, and keeps the history", 
   await expect(dialog.getByRole("button", { name: "Cancel" })).toBeFocused();
   await expectAccessible(page, "removal");
   await dialog.getByRole("button", { name: "Remove lake" }).click();
-  await expect(page.getByText("No catalog is connected")).toBeVisible();
+  await expect(rowsOf(page, "Catalogs")).toHaveText([/successor/]);
 
   await visit(page, "/tables?state=untracked");
   await page.getByRole("link", { name: "price_feed" }).click();
   await expect(page.getByText("Its history stays, and it is no longer charged.")).toBeVisible();
   await expect(rowsOf(page, "Commits").first()).toBeVisible();
 
-  await addCatalog(page, { ...definition, name: "renamed" });
   await visit(page, "/tables");
   await page.getByRole("link", { name: "price_feed" }).click();
   await expect(page.getByRole("status").filter({ hasText: "earlier registration" })).toContainText(
