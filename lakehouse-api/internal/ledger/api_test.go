@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"testing"
 	"time"
 
@@ -139,6 +140,14 @@ func TestCommitsFilesAndPartitionsAreFiltered(t *testing.T) {
 		}
 		require.Equal(t, want, sizes, query)
 	}
+	var added []time.Time
+	for _, file := range list[ledger.File](l, "/tables/%d/files?order=asc", id) {
+		if file.AddedAt != nil {
+			added = append(added, *file.AddedAt)
+		}
+	}
+	require.Greater(t, len(added), 3)
+	require.True(t, slices.IsSortedFunc(added, time.Time.Compare), "metadata and data files together")
 	for query, want := range map[string]*tablegen.Snapshot{
 		"from=2026-04-02": second, "to=2026-04-02": first, "operation=overwrite": second, "writer=1": second, fmt.Sprint("snapshot_id=", first.ID): first,
 	} {

@@ -47,11 +47,13 @@ func listFiles(r reading, in *filesInput) (page server.Page[File], err error) {
 	if err != nil {
 		return page, err
 	}
-	ids := matching.ToArray()
+	rank := func(file *inventory.File) int64 { return int64(file.Commit) }
 	if in.Sort == "bytes" {
-		if ids, err = f.bySize(matching); err != nil {
-			return page, err
-		}
+		rank = func(file *inventory.File) int64 { return file.Size }
+	}
+	ids, err := f.sorted(matching, rank)
+	if err != nil {
+		return page, err
 	}
 	if in.descends(in.Sort) {
 		slices.Reverse(ids)
@@ -97,19 +99,19 @@ func (f fileReading) filter(in *filesInput) (*roaring.Bitmap, error) {
 	})
 }
 
-func (f fileReading) bySize(ids *roaring.Bitmap) ([]uint32, error) {
-	type sized struct {
-		size int64
+func (f fileReading) sorted(ids *roaring.Bitmap, rank func(*inventory.File) int64) ([]uint32, error) {
+	type ranked struct {
+		rank int64
 		id   uint32
 	}
-	files := make([]sized, 0, ids.GetCardinality())
+	files := make([]ranked, 0, ids.GetCardinality())
 	err := f.files.Each(f.context(), ids, func(id uint32, file *inventory.File) error {
-		files = append(files, sized{file.Size, id})
+		files = append(files, ranked{rank(file), id})
 		return nil
 	})
-	slices.SortFunc(files, func(a, b sized) int {
-		if a.size != b.size {
-			return cmp.Compare(a.size, b.size)
+	slices.SortFunc(files, func(a, b ranked) int {
+		if a.rank != b.rank {
+			return cmp.Compare(a.rank, b.rank)
 		}
 		return cmp.Compare(a.id, b.id)
 	})
