@@ -226,6 +226,8 @@ func describePoints(points []cost.Point, doubts []usage.Doubt, class inventory.C
 				view.Estimated = true
 			case inventory.EstimatedRetention:
 				view.Estimated = view.Estimated || class != inventory.Live
+			case usage.HoldsOrphans:
+				view.WithOrphans = point.Used && class == inventory.Released
 			case inventory.Incomplete:
 				view.Incomplete = true
 			}

@@ -28,6 +28,9 @@ func quality(point CostPoint) string {
 	if point.Estimated {
 		doubts = append(doubts, "estimated")
 	}
+	if point.WithOrphans {
+		doubts = append(doubts, "with_orphans")
+	}
 	if point.Incomplete {
 		doubts = append(doubts, "incomplete")
 	}

@@ -32,6 +32,7 @@ type CostPoint struct {
 	Cost          string `json:"cost"`
 	Reconstructed bool   `json:"reconstructed,omitempty" doc:"Rebuilt from retained snapshots: files that had already expired are missing."`
 	Estimated     bool   `json:"estimated,omitempty" doc:"A tag, an expiry or a drop happened between two sweeps at an unknown time, or the bytes are estimated orphans."`
+	WithOrphans   bool   `json:"with_orphans,omitempty" doc:"A table behind it is charged for estimated orphans; grouping by class shows how much."`
 	Incomplete    bool   `json:"incomplete,omitempty" doc:"A table, or some of its files, could not be read."`
 }
 

@@ -33,24 +33,13 @@ func SweepJob(connector Connector, sweep SweepFunc) jobs.Handler {
 				Name: job.Catalog, Catalog: connection.Catalog, Store: connection.Store,
 				PathMap: connection.PathMap, Includes: connection.Filter.Includes,
 			}
-			progress, err = sweep(ctx, source, Options{RetryIncomplete: watched}, func(p Progress) { report(p.ofJob()) })
-			report(progress.ofJob())
+			progress, err = sweep(ctx, source, Options{RetryIncomplete: watched}, report)
+			report(progress)
 		}
 		// Whoever is waiting would rather learn of a wrong address than sit through it again.
 		if err != nil && watched && progress.Total == 0 && time.Since(started) > slowFailure {
 			return jobs.Permanent(err)
 		}
 		return err
-	}
-}
-
-func (p Progress) ofJob() jobs.Progress {
-	failures := make([]jobs.Failure, len(p.Failures))
-	for i, failure := range p.Failures {
-		failures[i] = jobs.Failure(failure)
-	}
-	return jobs.Progress{
-		Total: p.Total, Done: p.Done, Changed: p.Changed, Incomplete: p.Incomplete, Failed: p.Failed, Dropped: p.Dropped,
-		Failures: failures,
 	}
 }

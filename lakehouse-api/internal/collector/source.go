@@ -2,6 +2,7 @@
 package collector
 
 import (
+	"lakehouse/api/internal/jobs"
 	"lakehouse/common/catalog"
 	"lakehouse/common/storage"
 )
@@ -23,19 +24,8 @@ type Options struct {
 	RetryIncomplete bool
 }
 
-// Progress counts a sweep's tables. Done includes the changed and the failed.
-type Progress struct {
-	Total      int       `json:"total"`
-	Done       int       `json:"done"`
-	Changed    int       `json:"changed"`
-	Incomplete int       `json:"incomplete" doc:"Tables that were collected with files missing or damaged."`
-	Failed     int       `json:"failed"`
-	Dropped    int       `json:"dropped"`
-	Failures   []Failure `json:"failures" doc:"The first 100 tables that failed."`
-}
+// Progress counts a sweep's tables, as its job reports them.
+type Progress = jobs.Progress
 
 // Failure is a table that a sweep could not collect.
-type Failure struct {
-	Table   string `json:"table"`
-	Message string `json:"message"`
-}
+type Failure = jobs.Failure

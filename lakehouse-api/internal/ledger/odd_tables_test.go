@@ -116,6 +116,10 @@ func TestVersionsThatCameAndFellOffTheLogBetweenSweepsAreCharged(t *testing.T) {
 		stored += version.Size
 	}
 	require.Equal(t, stored, l.table("prod.db.t").EstimatedOrphanBytes)
+	l.later(day)
+	for query, quality := range map[string]string{"group_by=table": "with_orphans", "class=orphan": "estimated", "class=live": "exact"} {
+		require.Equal(t, quality, l.csv("from=2026-04-02&" + query)[1][5], query)
+	}
 	(&oracle{l: l}).requireLedgerAgrees("prod.db.t")
 }
 

@@ -140,6 +140,9 @@ func (q Query) HeldAfter(tx *gorm.DB, day cost.Day) (map[Key]int64, error) {
 	return held, err
 }
 
+// HoldsOrphans is the doubt of a table whose figures include estimated orphans.
+const HoldsOrphans inventory.DoubtKind = "orphans"
+
 // Doubt is a run of days, both ends included, whose figures are not exact.
 type Doubt struct {
 	Kind     inventory.DoubtKind
@@ -160,9 +163,14 @@ func (q Query) Doubts(tx *gorm.DB) (map[Key][]Doubt, error) {
 			SELECT id, @open, incomplete_since_day, @to FROM tables WHERE incomplete_since_day IS NOT NULL AND ended_ms IS NULL
 			UNION ALL
 			SELECT id, @open, stale_since_day, @to FROM tables WHERE stale_since_day IS NOT NULL AND ended_ms IS NULL
+			UNION ALL
+			SELECT id, @orphans, first_orphan_day, @to FROM tables WHERE first_orphan_day IS NOT NULL
 		) AS doubts ON doubts.table_id = members.table_id
 		WHERE from_day < @to AND to_day >= @from`,
-		map[string]any{"members": q.rows(tx).Select("DISTINCT " + q.key() + ", u.table_id"), "open": string(inventory.Incomplete), "from": q.From, "to": q.To})
+		map[string]any{
+			"members": q.rows(tx).Select("DISTINCT " + q.key() + ", u.table_id"),
+			"open":    string(inventory.Incomplete), "orphans": string(HoldsOrphans), "from": q.From, "to": q.To,
+		})
 	doubts := map[Key][]Doubt{}
 	var key Key
 	var doubt Doubt

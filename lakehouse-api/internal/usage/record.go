@@ -77,8 +77,9 @@ func (b Book) record(moves []inventory.Move, sign int64, ceded bool) error {
 		}
 	}
 	return b.Tx.Exec(`
-		UPDATE tables SET (charged_bytes, shared_bytes, first_day) = (
-			SELECT COALESCE(SUM(bytes), 0), COALESCE(SUM(CASE WHEN ceded THEN -bytes END), 0), MIN(day)
+		UPDATE tables SET (charged_bytes, shared_bytes, first_day, first_orphan_day) = (
+			SELECT COALESCE(SUM(bytes), 0), COALESCE(SUM(CASE WHEN ceded THEN -bytes END), 0),
+				MIN(day), MIN(CASE WHEN class = 'orphan' THEN day END)
 			FROM usage_by_table WHERE table_id = tables.id)
 		WHERE id = ?`, b.TableID).Error
 }

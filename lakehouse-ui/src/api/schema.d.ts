@@ -746,6 +746,8 @@ export interface components {
             incomplete?: boolean;
             /** @description Rebuilt from retained snapshots: files that had already expired are missing. */
             reconstructed?: boolean;
+            /** @description A table behind it is charged for estimated orphans; grouping by class shows how much. */
+            with_orphans?: boolean;
         };
         Costs: {
             currency: string;

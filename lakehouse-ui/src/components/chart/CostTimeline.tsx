@@ -5,6 +5,7 @@ import { lazy, Suspense, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
 import type { CostAnswer } from "@/api/costs";
 import { useSettings } from "@/api/settings";
+import { useFormat } from "@/format/format";
 import { Empty, Loaded, Loading } from "../States";
 import { Legend } from "./Legend";
 import { type Lane, type Measure, measures, timelineOf } from "./series";
@@ -36,6 +37,16 @@ export function CostTimeline({ query, height = 240, ...chart }: CostTimelineProp
       )}
     </Loaded>
   );
+}
+
+/** What a chart's period cost in all, for the note under its title. */
+export function Accrued({ costs }: { costs: CostAnswer }) {
+  const { t } = useTranslation();
+  const format = useFormat();
+  return t("chart.accrued", {
+    cost: format.money(costs.total),
+    period: format.range(costs.request),
+  });
 }
 
 type DrawnProps = Omit<CostTimelineProps, "query"> & { costs: CostAnswer; height: number };

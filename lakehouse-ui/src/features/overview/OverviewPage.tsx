@@ -9,7 +9,7 @@ import { useSettings } from "@/api/settings";
 import type { Overview } from "@/api/types";
 import { useSearchUpdate } from "@/app/useSearchUpdate";
 import { ButtonLink } from "@/components/ButtonLink";
-import { CostTimeline, MeasureSwitch } from "@/components/chart/CostTimeline";
+import { Accrued, CostTimeline, MeasureSwitch } from "@/components/chart/CostTimeline";
 import { Bytes, Money, MoneyChange } from "@/components/Figures";
 import { Notice } from "@/components/Notice";
 import { Page } from "@/components/Page";
@@ -156,7 +156,6 @@ function Headline({ overview, stale }: { overview: Overview; stale: boolean }) {
 
 function LakeTimeline({ firstDay }: { firstDay: string | null }) {
   const { t } = useTranslation();
-  const format = useFormat();
   const { today } = useSettings();
   const search = route.useSearch();
   const update = useSearchUpdate<OverviewSearch>();
@@ -170,13 +169,7 @@ function LakeTimeline({ firstDay }: { firstDay: string | null }) {
   return (
     <Panel
       title={title}
-      note={
-        costs.data &&
-        t("chart.accrued", {
-          cost: format.money(costs.data.total),
-          period: format.range(costs.data.request),
-        })
-      }
+      note={costs.data && <Accrued costs={costs.data} />}
       actions={
         <>
           <MeasureSwitch value={measure} onChange={(measure) => update({ measure })} />

@@ -4,7 +4,7 @@ import { useMemo } from "react";
 import { useTranslation } from "react-i18next";
 import { useCosts } from "@/api/costs";
 import type { TableDetail } from "@/api/types";
-import { CostTimeline, MeasureSwitch } from "@/components/chart/CostTimeline";
+import { Accrued, CostTimeline, MeasureSwitch } from "@/components/chart/CostTimeline";
 import { chartGroups } from "@/components/chart/series";
 import { Panel } from "@/components/Panel";
 import { PeriodPicker } from "@/components/PeriodPicker";
@@ -34,13 +34,7 @@ export function TableTimeline({ table }: { table: TableDetail }) {
   return (
     <Panel
       title={title}
-      note={
-        costs.data &&
-        t("chart.accrued", {
-          cost: format.money(costs.data.total),
-          period: format.range(costs.data.request),
-        })
-      }
+      note={costs.data && <Accrued costs={costs.data} />}
       actions={
         <>
           <MeasureSwitch value={measure} onChange={(measure) => update({ measure })} />

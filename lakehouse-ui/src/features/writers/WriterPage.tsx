@@ -8,7 +8,7 @@ import { useSettings } from "@/api/settings";
 import type { Writer } from "@/api/types";
 import { useSearchUpdate } from "@/app/useSearchUpdate";
 import { ButtonLink } from "@/components/ButtonLink";
-import { CostTimeline, MeasureSwitch } from "@/components/chart/CostTimeline";
+import { Accrued, CostTimeline, MeasureSwitch } from "@/components/chart/CostTimeline";
 import { chartGroups } from "@/components/chart/series";
 import { Bytes, Money, RelativeTime } from "@/components/Figures";
 import { useWriterName } from "@/components/Links";
@@ -107,7 +107,6 @@ function Details({ writer }: { writer: Writer }) {
 
 function WriterTimeline({ id }: { id: number }) {
   const { t } = useTranslation();
-  const format = useFormat();
   const { today } = useSettings();
   const search = route.useSearch();
   const update = useSearchUpdate<WriterSearch>();
@@ -120,13 +119,7 @@ function WriterTimeline({ id }: { id: number }) {
   return (
     <Panel
       title={title}
-      note={
-        costs.data &&
-        t("chart.accrued", {
-          cost: format.money(costs.data.total),
-          period: format.range(costs.data.request),
-        })
-      }
+      note={costs.data && <Accrued costs={costs.data} />}
       actions={
         <>
           <MeasureSwitch value={measure} onChange={(measure) => update({ measure })} />
