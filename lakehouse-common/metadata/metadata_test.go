@@ -65,7 +65,7 @@ func TestHowAFileWasSavedMakesNoDifference(t *testing.T) {
 
 func TestDamageIsNamed(t *testing.T) {
 	for text, cause := range map[string]string{
-		" ": "it is empty", oldV1[:100]: "cut short after 100 bytes", "PAR1": "not JSON", "[]": "not a JSON object",
+		" ": "it is empty", oldV1[:100]: "cut short after 100 bytes", "PAR1": "not JSON", `{"a": 1,}`: "not JSON", "[]": "not a JSON object",
 		"{}": "no format-version", `{"format-version": 2}`: "no location", gzipped(oldV1)[:50]: "gzip stream is broken",
 		`{"format-version": 2, "snapshots": [{"snapshot-id": "x"}]}`: "snapshots.snapshot-id cannot be a JSON string",
 	} {

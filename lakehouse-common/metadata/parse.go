@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
@@ -90,7 +91,7 @@ func decompress(data []byte) ([]byte, error) {
 
 func describeJSONError(err error, size int) string {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		if syntax.Offset >= int64(size) {
+		if strings.Contains(syntax.Error(), "unexpected end") {
 			return fmt.Sprintf("its JSON is cut short after %d bytes", size)
 		}
 		return fmt.Sprintf("it is not JSON (%s, at byte %d)", syntax, syntax.Offset)

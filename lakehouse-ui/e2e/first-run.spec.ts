@@ -85,7 +85,9 @@ test("leads from the first sign-in, through adding a catalog, to a table's cost 
     await page.getByRole("link", { name: "See your first chart" }).click();
     await expect(page.getByRole("slider", { name: "Cost over time" })).toBeVisible();
     await expect(stat(page, "Tables")).toHaveText("2");
-    await expect(page.getByRole("button", { name: "Reconstructed" })).toBeVisible();
+    // These tables have expired snapshots, so their past is too low to compare with.
+    await expect(page.getByText("The trend needs 30 days of history")).toBeVisible();
+    await expect(page.getByRole("button", { name: "Reconstructed" }).last()).toBeVisible();
   });
 
   await test.step("the table's cost chart shows the API's figures", async () => {

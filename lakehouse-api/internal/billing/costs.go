@@ -145,8 +145,9 @@ func (s *Service) costs(tx *gorm.DB, in *costsInput) (costs Costs, err error) {
 		}
 		costs.Groups[i].Total, costs.Groups[i].Points = total.String(), describePoints(points, group.doubts, inventory.ParseClass(class))
 	}
-	costs.Total = bill.Total().String()
-	return costs, nil
+	cutShort, err := query.CutShort(tx)
+	costs.Total, costs.CutShort = bill.Total().String(), len(cutShort) > 0
+	return costs, err
 }
 
 func checkTable(tx *gorm.DB, id int64) error {

@@ -44,7 +44,7 @@ func (s *Service) getOverview(ctx context.Context, _ *struct{}) (Overview, error
 		if r.held, err = (usage.Query{GroupBy: usage.ByTable}).Held(tx); err != nil {
 			return err
 		}
-		for _, step := range []func() error{r.counts, r.totals, r.movers, r.reclaimable, r.smallFiles} {
+		for _, step := range []func() error{r.counts, r.totals, r.doubts, r.movers, r.reclaimable, r.smallFiles} {
 			if err := step(); err != nil {
 				return err
 			}
@@ -97,6 +97,16 @@ func (r *overviewReading) totals() error {
 	return err
 }
 
+func (r *overviewReading) doubts() error {
+	inTrend, err := usage.Query{From: r.today - trendDays + 1}.CutShort(r.tx)
+	if err != nil {
+		return err
+	}
+	inMonth, err := usage.Query{From: r.today.Month()}.CutShort(r.tx)
+	r.overview.RunRateBeforeCutShort, r.overview.MonthToDateCutShort = len(inTrend) > 0, len(inMonth) > 0
+	return err
+}
+
 func (r *overviewReading) movers() error {
 	before, err := usage.Query{GroupBy: usage.ByTable}.HeldAfter(r.tx, r.today-moverDays)
 	if err != nil {
@@ -105,6 +115,13 @@ func (r *overviewReading) movers() error {
 	changes := maps.Clone(r.held)
 	for key, bytes := range before {
 		changes[key] -= bytes
+	}
+	cutShort, err := usage.Query{From: r.today - moverDays + 1}.CutShort(r.tx)
+	if err != nil {
+		return err
+	}
+	for _, id := range cutShort {
+		delete(changes, usage.Key{ID: id})
 	}
 	r.overview.Movers, err = r.highlight(largest(changes), changes)
 	return err

@@ -9,6 +9,7 @@ type Costs struct {
 	From     string      `json:"from" format:"date"`
 	To       string      `json:"to" format:"date" doc:"Exclusive."`
 	Total    string      `json:"total"`
+	CutShort bool        `json:"cut_short" doc:"A table had expired snapshots before its first sweep, and the period reaches back to then: the total is too low."`
 	Groups   []CostGroup `json:"groups" doc:"Dearest first."`
 }
 
@@ -58,22 +59,24 @@ type SettingsUpdate struct {
 
 // Overview is the lake at a glance.
 type Overview struct {
-	Currency             string          `json:"currency"`
-	FirstDay             *string         `json:"first_day" format:"date" doc:"The first billing day with any bytes."`
-	Tables               int64           `json:"tables"`
-	DataFiles            int64           `json:"data_files"`
-	ChargedBytes         int64           `json:"charged_bytes"`
-	Bytes                inventory.Bytes `json:"bytes" doc:"Charged bytes by class."`
-	EstimatedOrphanBytes int64           `json:"estimated_orphan_bytes"`
-	RunRate              string          `json:"run_rate"`
-	RunRateBefore        string          `json:"run_rate_before" doc:"The run rate 30 days ago."`
-	MonthToDate          string          `json:"month_to_date"`
-	ReclaimableBytes     int64           `json:"reclaimable_bytes" doc:"Pinned, history and estimated orphan bytes: what no current snapshot needs."`
-	ReclaimableRunRate   string          `json:"reclaimable_run_rate"`
-	Movers               []Highlight     `json:"movers" doc:"Largest changes over 7 days; bytes and run_rate are the signed change."`
-	Reclaimable          []Highlight     `json:"reclaimable" doc:"Tables with the most reclaimable bytes."`
-	SmallFiles           []Highlight     `json:"small_files" doc:"Tables with the most live data files to a partition; bytes are their live bytes."`
-	Troubled             int64           `json:"troubled" doc:"Tables that are incomplete or could not be read."`
+	Currency              string          `json:"currency"`
+	FirstDay              *string         `json:"first_day" format:"date" doc:"The first billing day with any bytes."`
+	Tables                int64           `json:"tables"`
+	DataFiles             int64           `json:"data_files"`
+	ChargedBytes          int64           `json:"charged_bytes"`
+	Bytes                 inventory.Bytes `json:"bytes" doc:"Charged bytes by class."`
+	EstimatedOrphanBytes  int64           `json:"estimated_orphan_bytes"`
+	RunRate               string          `json:"run_rate"`
+	RunRateBefore         string          `json:"run_rate_before" doc:"The run rate 30 days ago."`
+	RunRateBeforeCutShort bool            `json:"run_rate_before_cut_short" doc:"It lacks files that had expired before the first sweep."`
+	MonthToDateCutShort   bool            `json:"month_to_date_cut_short" doc:"It lacks files that had expired before the first sweep."`
+	MonthToDate           string          `json:"month_to_date"`
+	ReclaimableBytes      int64           `json:"reclaimable_bytes" doc:"Pinned, history and estimated orphan bytes: what no current snapshot needs."`
+	ReclaimableRunRate    string          `json:"reclaimable_run_rate"`
+	Movers                []Highlight     `json:"movers" doc:"Largest changes over 7 days; bytes and run_rate are the signed change. Tables whose history does not reach back that far are left out."`
+	Reclaimable           []Highlight     `json:"reclaimable" doc:"Tables with the most reclaimable bytes."`
+	SmallFiles            []Highlight     `json:"small_files" doc:"Tables with the most live data files to a partition; bytes are their live bytes."`
+	Troubled              int64           `json:"troubled" doc:"Tables that are incomplete or could not be read."`
 }
 
 // Highlight is a table in one of the overview's short lists.

@@ -215,3 +215,27 @@ func TestOverview(t *testing.T) {
 	}
 	require.Equal(t, "2.3", overview.Reclaimable[0].RunRate)
 }
+
+func TestAPastThatExpiredUnseenDoesNotPassForGrowth(t *testing.T) {
+	l := newLake(t, "2026-01-01T00:00:00Z", "America/Chicago")
+	old := l.create("prod.db.old")
+	l.append(old, nil, file("a", 900*gib))
+	l.at("2026-04-20T12:00:00Z")
+	l.append(old, nil, file("a", 1))
+	l.expireAll(old)
+	l.append(l.create("prod.db.new"), nil, file("a", gib))
+	l.later(day)
+	l.sweep()
+
+	overview := servertest.Get[billing.Overview](l.api, "/overview")
+	require.True(t, overview.RunRateBeforeCutShort && overview.MonthToDateCutShort)
+	require.Len(t, overview.Movers, 1)
+	require.Equal(t, "new", overview.Movers[0].Name)
+	require.True(t, l.costs("from=2025-12-01&to=2025-12-02").CutShort, "though it has no points")
+	require.False(t, l.costs("from=2026-04-21").CutShort)
+	require.False(t, l.costs("table=%d", l.table("prod.db.new").ID).CutShort)
+
+	l.later(30 * day)
+	overview = servertest.Get[billing.Overview](l.api, "/overview")
+	require.False(t, overview.RunRateBeforeCutShort || overview.MonthToDateCutShort)
+}

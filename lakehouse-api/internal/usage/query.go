@@ -50,6 +50,10 @@ type Key struct {
 // writerOfRun needs commits joined as in rows.
 func writerOfRun() string { return fmt.Sprintf("COALESCE(commits.writer_id, %d)", UnknownWriter) }
 
+func tablesOfWriter(column string) string {
+	return column + " IN (SELECT table_id FROM commits WHERE writer_id = ?)"
+}
+
 // key returns the select list that makes a Key.
 func (q Query) key() string {
 	id, name, levels := "0", "''", "''"
@@ -92,7 +96,7 @@ func (q Query) rows(tx *gorm.DB) *gorm.DB {
 		query = query.Where(writerOfRun()+" = ?", q.Writer)
 	}
 	if q.Writer > UnknownWriter {
-		query = query.Where("u.table_id IN (SELECT table_id FROM commits WHERE writer_id = ?)", q.Writer)
+		query = query.Where(tablesOfWriter("u.table_id"), q.Writer)
 	}
 	if q.Partition != nil {
 		query = query.Where("u.partition_id = ?", *q.Partition)
@@ -178,4 +182,20 @@ func (q Query) Doubts(tx *gorm.DB) (map[Key][]Doubt, error) {
 		doubts[key] = append(doubts[key], doubt)
 		return nil
 	})
+}
+
+// CutShort returns the tables whose usage from the From day on lacks a past
+// that had expired before their first sweep. Such a table seems to appear from
+// nothing, so a comparison with those days overstates its growth.
+func (q Query) CutShort(tx *gorm.DB) (tableIDs []int64, err error) {
+	query := tx.Table("usage_doubts").Joins("JOIN tables ON tables.id = table_id").Scopes(server.VisibleTables(tx.Statement.Context), q.Apply).
+		Where("kind = ? AND from_day <= 0 AND to_day >= ?", string(inventory.Reconstructed), q.From)
+	if q.Tables != nil {
+		query = query.Where("table_id IN ?", q.Tables)
+	}
+	if q.Writer > UnknownWriter {
+		query = query.Where(tablesOfWriter("table_id"), q.Writer)
+	}
+	err = query.Pluck("table_id", &tableIDs).Error
+	return tableIDs, err
 }

@@ -751,6 +751,8 @@ export interface components {
         };
         Costs: {
             currency: string;
+            /** @description A table had expired snapshots before its first sweep, and the period reaches back to then: the total is too low. */
+            cut_short: boolean;
             /** Format: date */
             from: string;
             /** @description Dearest first. */
@@ -926,7 +928,9 @@ export interface components {
              */
             first_day: string | null;
             month_to_date: string;
-            /** @description Largest changes over 7 days; bytes and run_rate are the signed change. */
+            /** @description It lacks files that had expired before the first sweep. */
+            month_to_date_cut_short: boolean;
+            /** @description Largest changes over 7 days; bytes and run_rate are the signed change. Tables whose history does not reach back that far are left out. */
             movers: components["schemas"]["Highlight"][];
             /** @description Tables with the most reclaimable bytes. */
             reclaimable: components["schemas"]["Highlight"][];
@@ -939,6 +943,8 @@ export interface components {
             run_rate: string;
             /** @description The run rate 30 days ago. */
             run_rate_before: string;
+            /** @description It lacks files that had expired before the first sweep. */
+            run_rate_before_cut_short: boolean;
             /** @description Tables with the most live data files to a partition; bytes are their live bytes. */
             small_files: components["schemas"]["Highlight"][];
             /** Format: int64 */

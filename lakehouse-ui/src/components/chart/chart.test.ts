@@ -15,6 +15,7 @@ test("classes keep their order and colour, gaps stay gaps, and the future is lef
   const point = { date: "2026-03-02", bytes: 5, cost: "1" };
   const costs: CostAnswer = {
     ...range,
+    cut_short: false,
     currency: "USD",
     time_zone: "UTC",
     total: "1",

@@ -196,7 +196,14 @@ function PropertyInput({ field, value, error, onChange }: PropertyInputProps) {
   const { t } = useTranslation();
   const props = {
     label: t(`catalog.fields.${field.text}.label`),
-    description: value === mask ? t("catalog.secretSaved") : t(`catalog.fields.${field.text}.help`),
+    // The server's errors, like the docs and the config file, go by the property's own name.
+    description: (
+      <>
+        <code>{field.key}</code>
+        {" · "}
+        {value === mask ? t("catalog.secretSaved") : t(`catalog.fields.${field.text}.help`)}
+      </>
+    ),
     placeholder: field.example,
     required: field.required,
     spellCheck: false,

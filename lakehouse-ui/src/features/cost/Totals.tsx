@@ -3,7 +3,7 @@ import { useTranslation } from "react-i18next";
 import type { CostAnswer } from "@/api/costs";
 import { useSettings } from "@/api/settings";
 import { Bytes, Money, MoneyChange, None } from "@/components/Figures";
-import { QualityTags } from "@/components/QualityTags";
+import { QualityTag, QualityTags } from "@/components/QualityTags";
 import { Stat, Stats } from "@/components/Stats";
 import { useFormat } from "@/format/format";
 import { moneyRatio, subtractMoney } from "@/format/numbers";
@@ -59,7 +59,11 @@ function Total({ costs }: { costs?: CostAnswer }) {
   return (
     <Group gap="0 6px">
       <Money value={costs.total} />
-      <QualityTags points={costs.groups.flatMap(({ points }) => points)} />
+      {costs.cut_short && <QualityTag quality="reconstructed" />}
+      <QualityTags
+        points={costs.groups.flatMap(({ points }) => points)}
+        except={costs.cut_short ? "reconstructed" : undefined}
+      />
     </Group>
   );
 }

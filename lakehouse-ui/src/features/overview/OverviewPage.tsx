@@ -15,6 +15,7 @@ import { Notice } from "@/components/Notice";
 import { Page } from "@/components/Page";
 import { Panel } from "@/components/Panel";
 import { PeriodPicker } from "@/components/PeriodPicker";
+import { QualityTag } from "@/components/QualityTags";
 import { Empty, Loaded } from "@/components/States";
 import { Stat, Stats } from "@/components/Stats";
 import { CatalogTable } from "@/features/catalogs/CatalogTable";
@@ -109,10 +110,14 @@ function Headline({ overview, stale }: { overview: Overview; stale: boolean }) {
           label={t("figure.runRateMonthly")}
           hint={t("figure.runRateHint")}
           detail={
-            <>
-              <MoneyChange value={subtractMoney(overview.run_rate, overview.run_rate_before)} />{" "}
-              {t("overview.in30Days")}
-            </>
+            overview.run_rate_before_cut_short ? (
+              t("overview.noTrendYet")
+            ) : (
+              <>
+                <MoneyChange value={subtractMoney(overview.run_rate, overview.run_rate_before)} />{" "}
+                {t("overview.in30Days")}
+              </>
+            )
           }
         >
           <Link to="/tables">
@@ -122,7 +127,12 @@ function Headline({ overview, stale }: { overview: Overview; stale: boolean }) {
         <Stat
           label={t("overview.monthToDate")}
           hint={t("figure.accruedHint")}
-          detail={format.range(presetRange("month", today))}
+          detail={
+            <>
+              {format.range(presetRange("month", today))}{" "}
+              {overview.month_to_date_cut_short && <QualityTag quality="reconstructed" />}
+            </>
+          }
         >
           <Link to="/cost" search={{ period: "month" }}>
             <Money value={overview.month_to_date} />

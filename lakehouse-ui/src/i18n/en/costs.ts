@@ -127,6 +127,7 @@ export const costs = {
     troubled_other: "{{count, number}} tables are incomplete or could not be read",
     troubledWhy: "The totals below may be too low or out of date.",
     showTroubled: "Show which",
+    noTrendYet: "The trend needs 30 days of history",
     in30Days: "in 30 days",
     monthToDate: "This month so far",
     reclaimable: "Reclaimable",
@@ -136,7 +137,7 @@ export const costs = {
       movers: {
         title: "Biggest movers",
         note: "Change over the last 7 days",
-        empty: "No table grew or shrank this week",
+        empty: "No table is known to have grown or shrunk this week",
       },
       reclaimable: {
         title: "Most to reclaim",

@@ -126,6 +126,7 @@ export const costs: Translation<typeof english> = {
     troubled_other: "{{count, number}} 张表不完整或无法读取",
     troubledWhy: "下方的合计可能偏低或已过时。",
     showTroubled: "查看这些表",
+    noTrendYet: "积累 30 天历史后显示趋势",
     in30Days: "（较 30 天前）",
     monthToDate: "本月累计",
     reclaimable: "可回收",
@@ -135,7 +136,7 @@ export const costs: Translation<typeof english> = {
       movers: {
         title: "变化最大",
         note: "最近 7 天的变化",
-        empty: "最近 7 天没有表增大或缩小",
+        empty: "最近 7 天未发现有表增大或缩小",
       },
       reclaimable: {
         title: "可回收最多",
