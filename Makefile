@@ -12,7 +12,7 @@ UI_PACKAGES := lakehouse-ui/node_modules/.package-lock.json
 CONSOLE     := lakehouse-ui/dist/console/index.html
 UI_SOURCES  := $(shell find lakehouse-ui/src lakehouse-ui/public) lakehouse-ui/index.html lakehouse-ui/vite.config.ts
 
-.PHONY: help demo build test test-go test-ui lint e2e interop bench generate check-generated dist install clean
+.PHONY: help demo build test test-go test-ui lint e2e interop interop-matrix bench generate check-generated dist install clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -42,7 +42,10 @@ e2e: build ## Run the browser tests (needs Chromium)
 	$(NPM) run e2e
 
 interop: build ## Test against Spark, PyIceberg and real servers (needs Python, Java, Maven, micromamba)
-	interop/run.sh
+	interop/run.sh -m 'not matrix'
+
+interop-matrix: build ## Test against the wider set of versions, which CI leaves out
+	interop/run.sh -m matrix
 
 bench: build ## Run the benchmarks (needs Python; takes BENCH_ARGS)
 	bench/run.sh $(BENCH_ARGS)

@@ -1,9 +1,4 @@
-"""Runs the Go tests that need an S3 server, which `make test` skips."""
-
-import os
-import subprocess
-from pathlib import Path
-
+from harness.gotest import run_go_tests
 from harness.seaweed import BUCKET, WRITER
 
 
@@ -14,14 +9,4 @@ def test_s3_store(seaweed):
         "LAKEHOUSE_TEST_S3_ACCESS_KEY": WRITER.access,
         "LAKEHOUSE_TEST_S3_SECRET_KEY": WRITER.secret,
     }
-    result = subprocess.run(
-        ["go", "test", "-count=1", "-v", "-run", "^TestServer", "./storage/s3"],
-        cwd=Path(__file__).parents[1] / "lakehouse-common",
-        env=os.environ | variables,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert result.returncode == 0, result.stdout + result.stderr
-    assert "--- PASS: TestServerConformance" in result.stdout
-    assert "--- SKIP" not in result.stdout
+    run_go_tests("./storage/s3", variables)

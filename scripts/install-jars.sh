@@ -2,7 +2,7 @@
 # Fetches the jars of interop/jars/NAME/pom.xml into the tools folder and prints the folder that holds them.
 set -euo pipefail
 
-name=${1:?usage: install-jars.sh spark|rest-server}
+name=${1:?usage: install-jars.sh NAME}
 root=$(cd "$(dirname "$0")/.." && pwd)
 tools=${LAKEHOUSE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/lakehouse-console}
 jars=$tools/$name-jars

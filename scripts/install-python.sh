@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Installs interop/requirements.txt into a virtual environment in the tools folder and prints its path.
+# Installs interop/requirements.txt, or with an argument requirements-NAME.txt, into a virtual
+# environment in the tools folder and prints its path.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 tools=${LAKEHOUSE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/lakehouse-console}
-venv=$tools/venv
-requirements=$root/interop/requirements.txt
+venv=$tools/venv${1:+-$1}
+requirements=$root/interop/requirements${1:+-$1}.txt
 
 if ! cmp -s "$requirements" "$venv/installed.txt"; then
   python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || {

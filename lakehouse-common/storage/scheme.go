@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -51,6 +52,15 @@ func (s ByScheme) List(ctx context.Context, folder string) ([]Object, error) {
 		return nil, err
 	}
 	return store.List(ctx, folder)
+}
+
+// Close closes every store. One that serves several schemes is closed as often.
+func (s ByScheme) Close() error {
+	var err error
+	for _, store := range s {
+		err = errors.Join(err, Close(store))
+	}
+	return err
 }
 
 func (s ByScheme) storeFor(path string) (Store, error) {

@@ -41,13 +41,23 @@ func Join(folder string, names ...string) string {
 }
 
 // Store is read-only access to files. Paths are literal: a store never
-// percent-decodes them. A Store is safe for concurrent use.
+// percent-decodes them. A Store is safe for concurrent use, and is kept between
+// sweeps. Its errors are classified as in package fault, and every request has
+// a timeout. One that holds connections is also an io.Closer.
 type Store interface {
 	Open(ctx context.Context, path string) (io.ReadCloser, error)
 	Stat(ctx context.Context, path string) (Object, error)
 	// List returns a folder's direct children, or ErrNotFound if it has none
 	// and does not exist.
 	List(ctx context.Context, folder string) ([]Object, error)
+}
+
+// Close releases a store's connections, if it has any.
+func Close(store Store) error {
+	if closer, ok := store.(io.Closer); ok {
+		return closer.Close()
+	}
+	return nil
 }
 
 // ReadAll returns a file's whole content.

@@ -101,9 +101,21 @@ type redactedCatalog struct {
 	redactor
 }
 
-func (c redactedCatalog) List(ctx context.Context) ([]catalog.Entry, error) {
-	entries, err := c.inner.List(ctx)
-	return entries, c.clean(err)
+func (c redactedCatalog) Probe(ctx context.Context) (catalog.Contact, error) {
+	contact, err := c.inner.Probe(ctx)
+	for i, warning := range contact.Warnings {
+		contact.Warnings[i] = c.clean(warning)
+	}
+	return contact, c.clean(err)
+}
+
+func (c redactedCatalog) List(ctx context.Context) (catalog.Listing, error) {
+	listing, err := c.inner.List(ctx)
+	listing.ViewsErr = c.clean(listing.ViewsErr)
+	for i := range listing.Views {
+		listing.Views[i].Err = c.clean(listing.Views[i].Err)
+	}
+	return listing, c.clean(err)
 }
 
 func (c redactedCatalog) Current(ctx context.Context, name catalog.Name, known catalog.Pointer) (catalog.Pointer, error) {

@@ -63,15 +63,16 @@ func (d Drivers) try(ctx context.Context, definition Definition) ConnectionTest 
 	}}
 	listing := &result.Steps[0]
 	connection, err := d.connect(ctx, definition)
-	var entries []catalog.Entry
+	var found catalog.Listing
 	if err == nil {
 		defer func() { _ = connection.Catalog.Close() }()
-		entries, err = connection.Catalog.List(ctx)
+		found, err = connection.Catalog.List(ctx)
 	}
 	if err != nil {
 		listing.fail(err, listingAdvice(definition.Type))
 		return result
 	}
+	entries := found.Tables
 	listed := len(entries)
 	entries = slices.DeleteFunc(entries, func(entry catalog.Entry) bool { return !connection.Filter.Includes(entry.Name) })
 	result.Tables, result.Excluded = len(entries), listed-len(entries)

@@ -80,8 +80,8 @@ func (s *Sweeper) Sweep(ctx context.Context, source Source, options Options, rep
 		w.byIdentity[table.Identity] = append(w.byIdentity[table.Identity], table)
 	}
 	listedMs := s.ledger.Now().UnixMilli()
-	entries, listErr := source.Catalog.List(ctx)
-	listed := w.collectAll(ctx, entries)
+	listing, listErr := source.Catalog.List(ctx)
+	listed := w.collectAll(ctx, listing.Tables)
 	err = w.endMissing(ctx, tracked, listed, listErr == nil)
 	if err == nil && listErr == nil {
 		err = s.ledger.NoteListing(ctx, source.Name, listedMs)

@@ -47,7 +47,7 @@ type cutListing struct {
 	err error
 }
 
-func (c cutListing) List(context.Context) ([]catalog.Entry, error) { return nil, c.err }
+func (c cutListing) List(context.Context) (catalog.Listing, error) { return catalog.Listing{}, c.err }
 
 func randomBytes(seed uint64, count int) []byte {
 	data := make([]byte, count)

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"lakehouse/common/catalog"
+	"lakehouse/common/fault/faulttest"
 )
 
 // Fixture is an empty catalog, and the means to change it as an engine would.
@@ -21,8 +22,17 @@ type Fixture struct {
 	Drop   func(name catalog.Name)
 	// Break makes the whole catalog unreachable.
 	Break func()
-	// Folder holds all that the catalog keeps on disk.
+	// Folder holds all that the catalog keeps on disk, if it keeps anything where the test can see it.
 	Folder string
+	// Accepts says whether the catalog allows a name. Nil allows all.
+	Accepts func(name catalog.Name) bool
+	// CreateView makes an Iceberg view and returns its metadata location, if the catalog has views.
+	CreateView func(name catalog.Name) string
+	// CreateOther makes a Hive table at a location, if the catalog can hold one.
+	CreateOther func(name catalog.Name) (location string)
+	// Network carries the requests of a catalog with a server. Open must then
+	// set short timeouts and few retries.
+	Network *faulttest.Proxy
 }
 
 // Run checks what every catalog.Catalog must do.
@@ -35,6 +45,11 @@ func Run(t *testing.T, newFixture func(*testing.T) Fixture) {
 		"never takes an outage for no table": testOutage,
 		"writes nothing":                     testReadOnly,
 		"stops when it is cancelled":         testCancelled,
+		"says what answered":                 testProbe,
+		"tells tables from views and others": testViewsAndOthers,
+		"gives up on a server that hangs":    testHang,
+		"never passes off half a listing":    testDeathInMidListing,
+		"reconnects by itself":               testReconnect,
 	} {
 		t.Run(title, func(t *testing.T) { test(t, newFixture(t)) })
 	}
@@ -49,7 +64,8 @@ func Name(dotted string) catalog.Name {
 // ExpectTables fails the test unless the catalog lists exactly these dotted names.
 func ExpectTables(t *testing.T, c catalog.Catalog, want ...string) {
 	t.Helper()
-	entries, err := c.List(t.Context())
+	listing, err := c.List(t.Context())
+	entries := listing.Tables
 	got, wanted := make([]catalog.Name, len(entries)), make([]catalog.Name, len(want))
 	for i, entry := range entries {
 		got[i] = entry.Name
@@ -102,13 +118,15 @@ func testList(t *testing.T, f Fixture) {
 		"sales.metadata", "sales.data", "lone.data", "metadata.t", "data.t", "_staging._t",
 		"a b.c+d", "100%.a%20b", "销售.订单", "o'brien.why?#", "sales.k=v",
 	} {
-		want[dotted] = f.Commit(Name(dotted))
+		if f.Accepts == nil || f.Accepts(Name(dotted)) {
+			want[dotted] = f.Commit(Name(dotted))
+		}
 	}
 	opened := f.open(t)
 	ExpectTables(t, opened, slices.Collect(maps.Keys(want))...)
-	entries, _ := opened.List(t.Context())
+	listing, _ := opened.List(t.Context())
 	var group sync.WaitGroup
-	for _, entry := range entries {
+	for _, entry := range listing.Tables {
 		if listed := entry.Pointer.Location; listed != "" && listed != want[entry.Name.String()] {
 			t.Errorf("%s is listed at %q; want %q", entry.Name, listed, want[entry.Name.String()])
 		}
@@ -162,7 +180,54 @@ func testOutage(t *testing.T, f Fixture) {
 	ExpectFailure(t, err, "check")
 }
 
+func testProbe(t *testing.T, f Fixture) {
+	f.Commit(Name("sales.orders"))
+	opened := f.open(t)
+	if contact, err := opened.Probe(t.Context()); err != nil || contact.Server == "" || len(contact.Warnings) > 0 {
+		t.Errorf("Probe = %+v, %v", contact, err)
+	}
+	f.Break()
+	_, err := opened.Probe(t.Context())
+	ExpectFailure(t, err, "check")
+}
+
+func testViewsAndOthers(t *testing.T, f Fixture) {
+	if f.CreateView == nil && f.CreateOther == nil {
+		t.Skip("this catalog holds only Iceberg tables")
+	}
+	f.Commit(Name("sales.orders"))
+	want, got := map[string]string{}, map[string]string{}
+	if f.CreateView != nil {
+		want["view sales.recent"] = f.CreateView(Name("sales.recent"))
+	}
+	if f.CreateOther != nil {
+		want["hive sales.legacy"] = f.CreateOther(Name("sales.legacy"))
+	}
+	opened := f.open(t)
+	ExpectTables(t, opened, "sales.orders")
+	listing, _ := opened.List(t.Context())
+	for _, view := range listing.Views {
+		got["view "+view.Name.String()] = view.Pointer.Location
+	}
+	for _, other := range listing.Others {
+		got[other.Format+" "+other.Name.String()] = other.Location
+	}
+	if !maps.Equal(got, want) || listing.ViewsErr != nil {
+		t.Errorf("beside the table, List = %v, %v; want %v", got, listing.ViewsErr, want)
+	}
+	// A table that was replaced by one of these is gone.
+	for described := range want {
+		_, dotted, _ := strings.Cut(described, " ")
+		if _, err := opened.Current(t.Context(), Name(dotted), catalog.Pointer{}); !errors.Is(err, catalog.ErrNoSuchTable) {
+			t.Errorf("Current(%s) = %v; want ErrNoSuchTable", dotted, err)
+		}
+	}
+}
+
 func testReadOnly(t *testing.T, f Fixture) {
+	if f.Folder == "" {
+		t.Skip("this catalog's state is not in a folder")
+	}
 	name := Name("sales.orders")
 	location := f.Commit(name)
 	before := Fingerprint(t, f.Folder)

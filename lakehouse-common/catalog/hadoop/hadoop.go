@@ -26,13 +26,17 @@ func Open(_ context.Context, _ string, properties map[string]string, store stora
 	return hadoopCatalog{warehouse.Warehouse{Store: store, Root: root}}, nil
 }
 
-func (c hadoopCatalog) List(ctx context.Context) ([]catalog.Entry, error) {
+func (c hadoopCatalog) Probe(ctx context.Context) (catalog.Contact, error) {
+	return c.warehouse.Probe(ctx)
+}
+
+func (c hadoopCatalog) List(ctx context.Context) (catalog.Listing, error) {
 	names, err := c.warehouse.Tables(ctx)
 	entries := make([]catalog.Entry, len(names))
 	for i, name := range names {
 		entries[i].Name = name
 	}
-	return entries, err
+	return catalog.Listing{Tables: entries}, err
 }
 
 func (c hadoopCatalog) Current(ctx context.Context, name catalog.Name, known catalog.Pointer) (catalog.Pointer, error) {

@@ -170,7 +170,8 @@ func TestUnreadableNamespaceGivesAnErrorAndTheOtherTables(t *testing.T) {
 	root, opened, store := warehouseOf(t, "a/t/metadata/v1.metadata.json", "b/t/metadata/v1.metadata.json")
 	denied := errors.New("denied")
 	store.Fail(root+"/a", denied)
-	if entries, err := opened.List(t.Context()); !errors.Is(err, denied) || len(entries) != 1 || entries[0].Name.String() != "b.t" {
+	listing, err := opened.List(t.Context())
+	if entries := listing.Tables; !errors.Is(err, denied) || len(entries) != 1 || entries[0].Name.String() != "b.t" {
 		t.Errorf("got %v, %v; want b.t and the error", entries, err)
 	}
 }

@@ -32,23 +32,28 @@ type namespace struct {
 	tablesErr   error
 }
 
+func (c *restCatalog) Probe(ctx context.Context) (catalog.Contact, error) {
+	_, err := c.listNamespaces(ctx, nil)
+	return catalog.Contact{Server: "the REST catalog at " + c.client.config.root}, err
+}
+
 // List walks the namespaces one depth at a time. A namespace that cannot be
 // listed gives an error, along with the tables of the others.
-func (c *restCatalog) List(ctx context.Context) ([]catalog.Entry, error) {
+func (c *restCatalog) List(ctx context.Context) (catalog.Listing, error) {
 	top, err := c.listNamespaces(ctx, nil)
 	if err != nil {
-		return nil, err
+		return catalog.Listing{}, err
 	}
 	var all []*namespace
 	seen := map[string]bool{}
 	for depth, batch := 0, unseenChildren([]*namespace{{children: top}}, seen); len(batch) > 0; depth++ {
 		if depth == maxDepth {
-			return entriesOf(all), fmt.Errorf("the catalog's namespaces nest more than %d deep; check namespace-separator", maxDepth)
+			return catalog.Listing{Tables: entriesOf(all)}, fmt.Errorf("the catalog's namespaces nest more than %d deep; check namespace-separator", maxDepth)
 		}
 		c.fill(ctx, batch)
 		all, batch = append(all, batch...), unseenChildren(batch, seen)
 	}
-	return entriesOf(all), c.firstProblem(ctx, all)
+	return catalog.Listing{Tables: entriesOf(all)}, c.firstProblem(ctx, all)
 }
 
 // unseenChildren skips repeats: a server that ignores the parent parameter names the same namespaces each time.

@@ -131,7 +131,8 @@ func TestWrongSeparatorIsAnError(t *testing.T) {
 	for _, ignoresParent := range []bool{false, true} {
 		s := newServer(t, "db.top", "db.eu.nested")
 		s.separator, s.ignoresParent = "|", ignoresParent
-		entries, err := s.open(nil).List(t.Context())
+		listing, err := s.open(nil).List(t.Context())
+		entries := listing.Tables
 		catalogtest.ExpectFailure(t, err, "listing the namespace db.eu")
 		if len(entries) != 1 {
 			t.Errorf("got %v; want the table that could be listed", entries)

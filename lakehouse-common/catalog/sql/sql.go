@@ -32,8 +32,17 @@ func Open(_ context.Context, name string, properties map[string]string, _ storag
 	return sqlCatalog{database, cmp.Or(read.String("catalog-name"), name)}, nil
 }
 
-func (c sqlCatalog) List(ctx context.Context) ([]catalog.Entry, error) {
-	return c.tables(ctx, "ORDER BY table_namespace, table_name")
+func (c sqlCatalog) Probe(ctx context.Context) (catalog.Contact, error) {
+	err := c.database.read(ctx, func(tx *sql.Tx) error {
+		_, err := columnsOf(ctx, tx, "iceberg_tables")
+		return err
+	})
+	return catalog.Contact{Server: "the SQLite file " + string(c.database)}, err
+}
+
+func (c sqlCatalog) List(ctx context.Context) (catalog.Listing, error) {
+	entries, err := c.tables(ctx, "ORDER BY table_namespace, table_name")
+	return catalog.Listing{Tables: entries}, err
 }
 
 func (c sqlCatalog) Current(ctx context.Context, name catalog.Name, _ catalog.Pointer) (catalog.Pointer, error) {

@@ -195,7 +195,8 @@ func TestListingIsWholeWhileAnEngineCommits(t *testing.T) {
 						mustExec(t, writer, `UPDATE iceberg_tables SET metadata_location = ?`, fmt.Sprint(round, "-", i))
 					}
 				})
-				entries, err := opened.List(t.Context())
+				listing, err := opened.List(t.Context())
+				entries := listing.Tables
 				commits.Wait()
 				locations := map[string]int{}
 				for _, entry := range entries {

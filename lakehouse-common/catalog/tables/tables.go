@@ -2,6 +2,7 @@
 package tables
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"lakehouse/common/catalog"
 	"lakehouse/common/catalog/internal/versions"
 	"lakehouse/common/catalog/internal/warehouse"
+	"lakehouse/common/fault"
 	"lakehouse/common/internal/settings"
 	"lakehouse/common/storage"
 )
@@ -37,11 +39,29 @@ func Open(_ context.Context, _ string, properties map[string]string, store stora
 	return tablesCatalog{store, listed, warehouse.Warehouse{Store: store, Root: root}}, nil
 }
 
+// Probe is content with the first location that can be read.
+func (c tablesCatalog) Probe(ctx context.Context) (catalog.Contact, error) {
+	if c.warehouse.Root != "" {
+		return c.warehouse.Probe(ctx)
+	}
+	var first error
+	for _, table := range c.listed {
+		_, err := catalog.LatestPointer(ctx, c.store, table.location)
+		if err == nil {
+			return catalog.Contact{Server: "the table " + table.location}, nil
+		}
+		if first = cmp.Or(first, err); fault.IsOutage(err) {
+			break
+		}
+	}
+	return catalog.Contact{}, first
+}
+
 // List names every table in locations, readable or not, so that a missing one
 // fails by itself and is never taken for dropped.
-func (c tablesCatalog) List(ctx context.Context) ([]catalog.Entry, error) {
+func (c tablesCatalog) List(ctx context.Context) (catalog.Listing, error) {
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return catalog.Listing{}, err
 	}
 	var entries []catalog.Entry
 	listedFolders := map[string]bool{}
@@ -50,7 +70,7 @@ func (c tablesCatalog) List(ctx context.Context) ([]catalog.Entry, error) {
 		listedFolders[tableFolder(table.location)] = true
 	}
 	if c.warehouse.Root == "" {
-		return entries, nil
+		return catalog.Listing{Tables: entries}, nil
 	}
 	found, err := c.warehouse.Tables(ctx)
 	for _, name := range found {
@@ -64,7 +84,7 @@ func (c tablesCatalog) List(ctx context.Context) ([]catalog.Entry, error) {
 		}
 		entries = append(entries, catalog.Entry{Name: name})
 	}
-	return entries, err
+	return catalog.Listing{Tables: entries}, err
 }
 
 func (c tablesCatalog) Current(ctx context.Context, name catalog.Name, _ catalog.Pointer) (catalog.Pointer, error) {

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"lakehouse/common/fault"
 )
 
 // Reader reads properties and gathers what is wrong with them, so that one
@@ -25,7 +27,12 @@ func NewReader(properties map[string]string) *Reader {
 }
 
 // Err returns the problems met so far, or nil.
-func (r *Reader) Err() error { return errors.Join(r.problems...) }
+func (r *Reader) Err() error {
+	if len(r.problems) == 0 {
+		return nil
+	}
+	return &fault.Error{Kind: fault.Misconfigured, Cause: errors.Join(r.problems...)}
+}
 
 // Problemf notes a problem.
 func (r *Reader) Problemf(format string, args ...any) {

@@ -48,6 +48,14 @@ func (w Warehouse) Tables(ctx context.Context) ([]catalog.Name, error) {
 	return search.tables, search.err
 }
 
+// Probe checks that the root can be listed.
+func (w Warehouse) Probe(ctx context.Context) (catalog.Contact, error) {
+	if _, err := w.topFolders(ctx); err != nil {
+		return catalog.Contact{}, err
+	}
+	return catalog.Contact{Server: "the warehouse " + w.Root}, nil
+}
+
 // Missing explains why a table's folder gave no metadata file. It says
 // catalog.ErrNoSuchTable only if the warehouse is there and the table is not.
 func (w Warehouse) Missing(ctx context.Context, name catalog.Name) error {
