@@ -3,6 +3,7 @@ package catalogs
 import (
 	"cmp"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ import (
 	"lakehouse/common/catalog"
 )
 
-const supportedTypes = "sql (or jdbc), hadoop, rest or tables"
+const supportedTypes = "hive, glue, sql (or jdbc), hadoop, rest or tables"
 
 // Names appear in paths of the API, so they hold nothing that needs escaping there.
 var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.-]{0,99}$`)
@@ -74,7 +75,14 @@ func (d Definition) checkType() error {
 		return d.requireProperty("/srv/warehouse or s3://lake/warehouse", "warehouse")
 	case "tables":
 		return d.requireProperty("/srv/warehouse/db/orders", "locations", "warehouse")
-	case "hive", "glue", "builtin":
+	case "hive":
+		if d.mayFindMetastoreElsewhere() {
+			return nil
+		}
+		return d.requireProperty("thrift://metastore:9083 or /etc/hive/conf", "uri", "hive-conf-dir")
+	case "glue":
+		return nil
+	case "builtin":
 		return server.Invalid("body.type", "the type %s is not supported yet; use %s, the last of which reads any tables by their paths", d.Type, supportedTypes)
 	case "":
 		return server.Invalid("body.type", "a catalog needs a type: %s", supportedTypes)
@@ -83,8 +91,18 @@ func (d Definition) checkType() error {
 	}
 }
 
+// Whether a hive-site.xml really names a metastore is for the driver to say.
+func (d Definition) mayFindMetastoreElsewhere() bool {
+	return d.hasAny("hadoop-conf-dir", "hadoop.hive.metastore.uris", "hadoop.metastore.thrift.uris") ||
+		os.Getenv("HIVE_CONF_DIR") != "" || os.Getenv("HADOOP_CONF_DIR") != ""
+}
+
+func (d Definition) hasAny(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return strings.TrimSpace(d.Properties[key]) != "" })
+}
+
 func (d Definition) requireProperty(example string, alternatives ...string) error {
-	if slices.ContainsFunc(alternatives, func(key string) bool { return strings.TrimSpace(d.Properties[key]) != "" }) {
+	if d.hasAny(alternatives...) {
 		return nil
 	}
 	return server.Invalid(propertyLocation(alternatives[0]), "a catalog of type %s needs the property %s, such as %s",
