@@ -47,7 +47,8 @@ linters:
         cloud-sdks-stay-in-drivers:
           files:
             - $all
-            - "!**/lakehouse-common/storage/s3/**"
+            - "!**/lakehouse-common/storage/{s3,gcs,azure}/**"
+            - "!**/lakehouse-common/internal/awsauth/**"
             - "!**/lakehouse-api/cmd/**"
           deny:
             - { pkg: github.com/aws, desc: only cmd and a driver may link a cloud SDK }

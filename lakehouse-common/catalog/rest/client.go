@@ -2,25 +2,23 @@ package rest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"lakehouse/common/fault"
+	"lakehouse/common/internal/remote"
 )
 
 const (
 	// Table metadata with a long history reaches hundreds of megabytes.
-	maxReplyBytes   = 1 << 30
-	firstRetryWait  = 200 * time.Millisecond
-	maxRetryingTime = 2 * time.Minute
-	maxRedirects    = 5
-	idleConnections = 16
+	maxReplyBytes = 1 << 30
+	maxRetryWait  = 30 * time.Second
+	maxRedirects  = 5
 	// statusTokenExpired is the REST specification's own code.
 	statusTokenExpired = 419
 )
@@ -28,7 +26,7 @@ const (
 // client makes authenticated GET requests, the only kind sent to a catalog.
 type client struct {
 	config    config
-	transport *http.Transport
+	transport *remote.Transport
 	http      *http.Client
 	tokens    *tokens
 }
@@ -40,12 +38,7 @@ type reply struct {
 }
 
 func newClient(config config) *client {
-	c := &client{config: config, transport: &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		ForceAttemptHTTP2:   true,
-		MaxIdleConnsPerHost: idleConnections,
-		IdleConnTimeout:     time.Minute,
-	}}
+	c := &client{config: config, transport: remote.NewTransport(config.timeout, config.timeout)}
 	c.http = &http.Client{Transport: c, Timeout: config.timeout, CheckRedirect: stayOnServer}
 	if config.oauth != nil {
 		c.tokens = &tokens{config: config.oauth, client: c.http}
@@ -54,7 +47,8 @@ func newClient(config config) *client {
 }
 
 // RoundTrip adds the header.* properties to requests for the catalog's own
-// server, its token endpoint included, and to no other's.
+// server, its token endpoint included, and to no other's. It signs last, and
+// anew after a redirect.
 func (c *client) RoundTrip(request *http.Request) (*http.Response, error) {
 	if sameServer(request.URL, c.config.address) {
 		request = request.Clone(request.Context())
@@ -62,6 +56,9 @@ func (c *client) RoundTrip(request *http.Request) (*http.Response, error) {
 			if request.Header.Get(name) == "" {
 				request.Header[name] = values
 			}
+		}
+		if err := c.config.signer.sign(request); err != nil {
+			return nil, err
 		}
 	}
 	return c.transport.RoundTrip(request)
@@ -76,94 +73,79 @@ func stayOnServer(request *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// get retries what may pass: a busy server or a broken connection.
-func (c *client) get(ctx context.Context, address, etag string) (reply, error) {
-	waits := backoff.NewExponentialBackOff()
-	waits.InitialInterval, waits.Multiplier = firstRetryWait, 2
-	var last *failure
-	result, err := backoff.Retry(ctx, func() (reply, error) {
-		var result reply
-		result, last = c.getAuthenticated(ctx, address, etag)
-		switch {
-		case last == nil:
-			return result, nil
-		case !last.transient:
-			return result, backoff.Permanent(last)
-		case last.retryAfter > 0:
-			return result, &backoff.RetryAfterError{Duration: last.retryAfter}
+// get retries what may pass: a busy server or a broken connection, but not a
+// timeout, as a server that hangs would hold up each table several times over.
+func (c *client) get(ctx context.Context, address string, headers http.Header) (reply, error) {
+	return remote.Retry(ctx, remote.Retries{Count: c.config.retries, MaxWait: maxRetryWait}, func() (reply, error) {
+		if err := c.config.slots.Take(ctx); err != nil {
+			return reply{}, err
 		}
-		return result, last
-	}, backoff.WithBackOff(waits), backoff.WithMaxTries(uint(c.config.retries)+1), backoff.WithMaxElapsedTime(maxRetryingTime))
-	switch {
-	case err == nil:
-		return result, nil
-	case ctx.Err() != nil:
-		return reply{}, ctx.Err()
-	}
-	return reply{}, last
+		defer c.config.slots.Release()
+		return c.getAuthenticated(ctx, address, headers)
+	})
 }
 
-// getAuthenticated signs in again, once, if the server refuses a token before its time.
-func (c *client) getAuthenticated(ctx context.Context, address, etag string) (reply, *failure) {
-	if c.tokens == nil {
-		return c.getOnce(ctx, address, etag, c.config.token)
-	}
+// getAuthenticated signs in again, once, if the server refuses a token or a role's keys before their time.
+func (c *client) getAuthenticated(ctx context.Context, address string, headers http.Header) (reply, error) {
 	for renewed := false; ; renewed = true {
-		token, err := c.tokens.get(ctx)
+		token := c.config.token
+		if c.tokens != nil {
+			var err error
+			if token, err = c.tokens.get(ctx); err != nil {
+				return reply{}, c.signInFailure(err)
+			}
+		}
+		signing, keys, err := c.config.signer.withKeys(ctx)
 		if err != nil {
-			return reply{}, c.signInFailure(err)
+			return reply{}, err
 		}
-		result, failed := c.getOnce(ctx, address, etag, token)
-		if failed == nil || renewed || (failed.status != http.StatusUnauthorized && failed.status != statusTokenExpired) {
-			return result, failed
+		result, err := c.getOnce(signing, address, headers, token, c.server(token, keys.SecretAccessKey, keys.SessionToken))
+		if renewed || fault.KindOf(err) != fault.Unauthenticated {
+			return result, err
 		}
-		c.tokens.discard(token)
+		if c.tokens != nil {
+			c.tokens.discard(token)
+		}
+		if !c.config.signer.refused(keys) && c.tokens == nil {
+			return result, err
+		}
 	}
 }
 
-func (c *client) getOnce(ctx context.Context, address, etag, token string) (reply, *failure) {
+func (c *client) getOnce(ctx context.Context, address string, headers http.Header, token string, server remote.Server) (reply, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return reply{}, &failure{message: err.Error()}
+		return reply{}, remote.Fail(fault.Misconfigured, "check uri and prefix", "%s", server.Quote(err.Error()))
 	}
+	maps.Copy(request.Header, headers)
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
-	if etag != "" {
-		request.Header.Set("If-None-Match", etag)
-	}
 	response, err := c.http.Do(request)
 	if err != nil {
-		return reply{}, c.networkFailure(c.config.root, "uri", err)
+		return reply{}, server.NoReply(err)
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
 	switch {
 	case err != nil:
-		return reply{}, c.networkFailure(c.config.root, "uri", fmt.Errorf("the reply was cut short: %w", err))
+		return reply{}, server.NoReply(fmt.Errorf("the reply was cut short: %w", err))
 	case len(body) > maxReplyBytes:
-		return reply{}, &failure{message: "the reply to " + request.URL.Path + " is over 1 GiB; expire the table's old snapshots"}
-	case response.StatusCode == http.StatusNotModified && etag != "":
+		return reply{}, remote.Fail(fault.Other, "expire the table's old snapshots", "the reply to %s is over 1 GiB", request.URL.Path)
+	case response.StatusCode == http.StatusNotModified && headers.Get("If-None-Match") != "":
 		return reply{notModified: true}, nil
 	case response.StatusCode != http.StatusOK:
-		return reply{}, c.refusal(response, body, token)
+		return reply{}, c.refusal(server, response, body)
 	}
 	return reply{etag: response.Header.Get("ETag"), body: body}, nil
 }
 
-func retryAfter(header http.Header) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if date, err := http.ParseTime(value); err == nil {
-		return time.Until(date)
-	}
-	return 0
+// refusedWith reports whether the catalog answered with one of the statuses.
+func refusedWith(err error, statuses ...int) bool {
+	return slices.Contains(statuses, remote.FailureOf(err).Status)
 }
 
-// refusedWith returns the failure if the server answered with one of the statuses.
-func refusedWith(err error, statuses ...int) (*failure, bool) {
-	var failed *failure
-	return failed, errors.As(err, &failed) && slices.Contains(statuses, failed.status)
+// isUnsupported reports whether the catalog answered as servers do for what they have not implemented.
+func isUnsupported(err error) bool {
+	return refusedWith(err, http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusNotAcceptable, http.StatusNotImplemented)
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"lakehouse/common/catalog/catalogtest"
+	"lakehouse/common/internal/awsauth/awstest"
 )
 
 const secret = "hunter2+/x"
@@ -108,6 +109,7 @@ func TestRefusedCredentialsAreNamedButNotQuoted(t *testing.T) {
 }
 
 func TestBadProperties(t *testing.T) {
+	awstest.Isolate(t)
 	s := newServer(t)
 	for _, test := range []struct{ key, value, want string }{
 		{"uri", "", "needs the property uri"},
@@ -116,8 +118,9 @@ func TestBadProperties(t *testing.T) {
 		{"uri", s.URL + "?token=hunter2", "after ? or #"},
 		{"token", "hunter2\nmore", "line break"},
 		{"header.X-Key", "hunter2\r\nX-Other: 1", "not a valid HTTP header"},
-		{"rest.sigv4-enabled", "true", "SigV4"},
+		{"rest.sigv4-enabled", "true", "SigV4 needs a region"},
 		{"rest.auth.type", "google", "not supported"},
+		{"max-concurrent-requests", "0", "1 or more"},
 		{"rest-page-size", "many", "whole number"},
 	} {
 		_, err := s.tryOpen(map[string]string{test.key: test.value})

@@ -4,23 +4,18 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"lakehouse/common/catalog"
+	"lakehouse/common/fault"
 )
 
-const (
-	concurrentNamespaces = 8
-	// maxDepth stops a server that answers every parent with a new child.
-	maxDepth = 32
-)
+// maxDepth stops a server that answers every parent with a new child.
+const maxDepth = 32
 
 // namespace is one namespace, and what the server said of it.
 type namespace struct {
@@ -30,11 +25,6 @@ type namespace struct {
 	childrenErr error
 	tables      []string
 	tablesErr   error
-}
-
-func (c *restCatalog) Probe(ctx context.Context) (catalog.Contact, error) {
-	_, err := c.listNamespaces(ctx, nil)
-	return catalog.Contact{Server: "the REST catalog at " + c.client.config.root}, err
 }
 
 // List walks the namespaces one depth at a time. A namespace that cannot be
@@ -48,12 +38,16 @@ func (c *restCatalog) List(ctx context.Context) (catalog.Listing, error) {
 	seen := map[string]bool{}
 	for depth, batch := 0, unseenChildren([]*namespace{{children: top}}, seen); len(batch) > 0; depth++ {
 		if depth == maxDepth {
-			return catalog.Listing{Tables: entriesOf(all)}, fmt.Errorf("the catalog's namespaces nest more than %d deep; check namespace-separator", maxDepth)
+			return catalog.Listing{Tables: entriesOf(all)}, fault.New(fault.Other, "check namespace-separator", "the catalog's namespaces nest more than %d deep", maxDepth)
 		}
-		c.fill(ctx, batch)
-		all, batch = append(all, batch...), unseenChildren(batch, seen)
+		err := c.fill(ctx, batch)
+		if all, batch = append(all, batch...), unseenChildren(batch, seen); err != nil {
+			return catalog.Listing{Tables: entriesOf(all)}, err
+		}
 	}
-	return catalog.Listing{Tables: entriesOf(all)}, c.firstProblem(ctx, all)
+	listing := catalog.Listing{Tables: entriesOf(all)}
+	listing.Views, listing.ViewsErr = c.listViews(ctx, all)
+	return listing, cmp.Or(ctx.Err(), c.firstProblem(ctx, all))
 }
 
 // unseenChildren skips repeats: a server that ignores the parent parameter names the same namespaces each time.
@@ -70,42 +64,27 @@ func unseenChildren(parents []*namespace, seen map[string]bool) []*namespace {
 	return children
 }
 
-func (c *restCatalog) fill(ctx context.Context, batch []*namespace) {
-	// After a failure of the server as a whole, asking about the rest would only wait out more retries.
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(concurrentNamespaces)
-	for _, n := range batch {
-		group.Go(func() error {
-			n.tables, n.tablesErr = c.listTables(ctx, n.levels)
-			if isOutage(n.tablesErr) {
-				return n.tablesErr
-			}
+func (c *restCatalog) fill(ctx context.Context, batch []*namespace) error {
+	return inParallel(ctx, len(batch), func(ctx context.Context, i int) error {
+		n := batch[i]
+		if n.tables, n.tablesErr = c.listNames(ctx, c.inNamespace(n.levels, "tables")); outage(n.tablesErr) == nil {
 			n.children, n.childrenErr = c.listNamespaces(ctx, n.levels)
-			return nil
-		})
-	}
-	if outage := group.Wait(); outage != nil {
-		for _, n := range batch {
-			if errors.Is(cmp.Or(n.tablesErr, n.childrenErr), context.Canceled) {
-				n.tablesErr, n.childrenErr = outage, nil
-			}
 		}
-	}
+		return n.explain(cmp.Or(outage(n.tablesErr), outage(n.childrenErr)))
+	})
 }
 
-func isOutage(err error) bool {
-	failed, ok := errors.AsType[*failure](err)
-	return ok && (failed.status == 0 || failed.transient && failed.status != http.StatusInternalServerError)
+func (n *namespace) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("listing the namespace %s: %w", strings.Join(n.levels, "."), err)
 }
 
 // firstProblem returns the first error that could hide a table.
 func (c *restCatalog) firstProblem(ctx context.Context, all []*namespace) error {
 	// A server without nested namespaces refuses every parent. One that accepts any has no such excuse.
-	flat := !slices.ContainsFunc(all, func(n *namespace) bool {
-		_, unsupported := refusedWith(n.childrenErr,
-			http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusNotAcceptable, http.StatusNotImplemented)
-		return !unsupported
-	})
+	flat := !slices.ContainsFunc(all, func(n *namespace) bool { return !isUnsupported(n.childrenErr) })
 	for _, n := range all {
 		tablesErr, childrenErr := n.tablesErr, n.childrenErr
 		if flat {
@@ -117,7 +96,7 @@ func (c *restCatalog) firstProblem(ctx context.Context, all []*namespace) error 
 		}
 		err := cmp.Or(tablesErr, childrenErr)
 		if err != nil && (!isNotFound(err) || !c.wasDropped(ctx, n)) {
-			return fmt.Errorf("listing the namespace %s: %w", strings.Join(n.levels, "."), err)
+			return n.explain(err)
 		}
 	}
 	return nil
@@ -127,10 +106,7 @@ func (n *namespace) isAncestorOf(other *namespace) bool {
 	return len(other.levels) > len(n.levels) && slices.Equal(other.levels[:len(n.levels)], n.levels)
 }
 
-func isNotFound(err error) bool {
-	_, notFound := refusedWith(err, http.StatusNotFound)
-	return notFound
-}
+func isNotFound(err error) bool { return refusedWith(err, http.StatusNotFound) }
 
 // wasDropped tells a namespace that went during the walk from one whose name
 // the server did not understand, as with a wrong separator: that one is still listed.
@@ -169,13 +145,14 @@ func (c *restCatalog) listNamespaces(ctx context.Context, parent []string) (name
 	return namespaces, err
 }
 
-func (c *restCatalog) listTables(ctx context.Context, namespace []string) (tables []string, err error) {
-	err = c.eachPage(ctx, c.tablesOf(namespace)+"?", "identifiers", func(p page) {
+// listNames lists tables or views.
+func (c *restCatalog) listNames(ctx context.Context, address string) (names []string, err error) {
+	err = c.eachPage(ctx, address+"?", "identifiers", func(p page) {
 		for _, identifier := range p.Identifiers {
-			tables = append(tables, identifier.Name)
+			names = append(names, identifier.Name)
 		}
 	})
-	return tables, err
+	return names, err
 }
 
 // eachPage takes an address that ends in "?" or "&".
@@ -186,7 +163,7 @@ func (c *restCatalog) eachPage(ctx context.Context, address, key string, visit f
 	// An empty token on the first request tells the server that it may page.
 	for token, used := "", map[string]bool{}; !used[token]; {
 		used[token] = true
-		reply, err := c.client.get(ctx, address+"pageToken="+escape(token), "")
+		reply, err := c.client.get(ctx, address+"pageToken="+escape(token), nil)
 		if err != nil {
 			return err
 		}
@@ -199,5 +176,5 @@ func (c *restCatalog) eachPage(ctx context.Context, address, key string, visit f
 			return nil
 		}
 	}
-	return fmt.Errorf("the catalog at %s repeats a page of its listing; set rest-page-size high enough for one page", c.client.config.root)
+	return fault.New(fault.Other, "set rest-page-size high enough for one page", "the catalog at %s repeats a page of its listing", c.client.config.root)
 }

@@ -2,24 +2,24 @@
 package rest
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
-	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
+	"time"
 
 	"lakehouse/common/catalog"
+	"lakehouse/common/fault"
+	"lakehouse/common/internal/remote"
 	"lakehouse/common/internal/settings"
 	"lakehouse/common/storage"
 )
 
 const defaultSeparator = "%1F"
-
-var tableIsGone = regexp.MustCompile(`^NoSuch(Iceberg)?(Table|Namespace)`)
 
 type restCatalog struct {
 	client *client
@@ -28,6 +28,10 @@ type restCatalog struct {
 	// separator joins the levels of a namespace.
 	separator string
 	pageSize  int
+	endpoints endpoints
+	// storageDefaults are what the server's configuration says of storage. They apply only along with vended credentials.
+	storageDefaults properties
+	now             func() time.Time
 }
 
 // Open signs in to the catalog at the property uri and asks for its configuration.
@@ -36,7 +40,7 @@ func Open(ctx context.Context, _ string, properties map[string]string, _ storage
 	if err != nil {
 		return nil, err
 	}
-	c := &restCatalog{client: newClient(config)}
+	c := &restCatalog{client: newClient(config), now: time.Now}
 	if err := c.configure(ctx, properties); err != nil {
 		_ = c.Close()
 		return nil, err
@@ -44,25 +48,30 @@ func Open(ctx context.Context, _ string, properties map[string]string, _ storage
 	return c, nil
 }
 
-func (c *restCatalog) configure(ctx context.Context, properties map[string]string) error {
+func (c *restCatalog) configure(ctx context.Context, ours map[string]string) error {
 	config := c.client.config
 	address := config.root + "/v1/config"
 	if config.warehouse != "" {
 		address += "?warehouse=" + escape(config.warehouse)
 	}
-	reply, err := c.client.get(ctx, address, "")
+	reply, err := c.client.get(ctx, address, nil)
 	if err != nil {
 		return err
 	}
-	var server struct{ Defaults, Overrides map[string]any }
+	var server struct {
+		Defaults, Overrides properties
+		Endpoints           endpoints
+	}
 	if !isReplyWith(reply.body, "defaults", "overrides", "endpoints") || json.Unmarshal(reply.body, &server) != nil {
 		return c.notIceberg("configuration")
 	}
-	merged := asText(server.Defaults)
-	for key, value := range properties {
+	c.endpoints, c.storageDefaults = server.Endpoints, overlay(server.Defaults, server.Overrides)
+	merged := properties{}
+	maps.Copy(merged, server.Defaults)
+	for key, value := range ours {
 		merged[key] = cmp.Or(value, merged[key])
 	}
-	maps.Copy(merged, asText(server.Overrides))
+	maps.Copy(merged, server.Overrides)
 
 	read := settings.NewReader(merged)
 	root := config.root
@@ -76,33 +85,16 @@ func (c *restCatalog) configure(ctx context.Context, properties map[string]strin
 	return read.Err()
 }
 
-func (c *restCatalog) Current(ctx context.Context, name catalog.Name, known catalog.Pointer) (catalog.Pointer, error) {
-	// A server can default to only the snapshots that refs point at.
-	reply, err := c.client.get(ctx, c.tablesOf(name.Namespace)+"/"+escape(name.Table)+"?snapshots=all", known.ETag)
-	// Any other 404 comes from a proxy or a wrong path, and says nothing of the table.
-	if failed, ok := refusedWith(err, http.StatusNotFound); ok && tableIsGone.MatchString(failed.kind) {
-		return catalog.Pointer{}, fmt.Errorf("%s: %w", name, catalog.ErrNoSuchTable)
+// Probe asks for one namespace: many servers give their configuration to anyone.
+func (c *restCatalog) Probe(ctx context.Context) (catalog.Contact, error) {
+	reply, err := c.client.get(ctx, c.namespaces+"?pageSize=1&pageToken=", nil)
+	if err == nil && !isReplyWith(reply.body, "namespaces", "next-page-token") {
+		err = c.notIceberg("listing")
 	}
-	if err != nil {
-		return catalog.Pointer{}, err
+	if err != nil && remote.FailureOf(err).Status == 0 {
+		return catalog.Contact{}, err
 	}
-	if reply.notModified {
-		return known, nil
-	}
-	var table struct {
-		Location string          `json:"metadata-location"`
-		Metadata json.RawMessage `json:"metadata"`
-	}
-	if json.Unmarshal(reply.body, &table) != nil {
-		return catalog.Pointer{}, c.notIceberg("table")
-	}
-	if table.Location == "" {
-		return catalog.Pointer{}, fmt.Errorf("the catalog gave no metadata-location for %s; exclude it if it is staged or not an Iceberg table", name)
-	}
-	if string(table.Metadata) == "null" {
-		table.Metadata = nil
-	}
-	return catalog.Pointer{Location: table.Location, ETag: reply.etag, Metadata: table.Metadata}, nil
+	return catalog.Contact{Server: "the REST catalog at " + c.client.config.root, Identity: c.client.config.identity(ctx)}, err
 }
 
 func (c *restCatalog) Close() error {
@@ -110,12 +102,14 @@ func (c *restCatalog) Close() error {
 	return nil
 }
 
-func (c *restCatalog) tablesOf(namespace []string) string {
-	return c.namespaces + "/" + escape(strings.Join(namespace, c.separator)) + "/tables"
+// inNamespace returns the address of a namespace's tables or views.
+func (c *restCatalog) inNamespace(namespace []string, resource string) string {
+	return c.namespaces + "/" + escape(strings.Join(namespace, c.separator)) + "/" + resource
 }
 
 func (c *restCatalog) notIceberg(what string) error {
-	return fmt.Errorf("%s did not answer with an Iceberg %s; check that uri is the address of a REST catalog", c.client.config.root, what)
+	return fault.New(fault.Unreachable, "check that uri is the address of a REST catalog, and not of its web console",
+		"%s did not answer with an Iceberg %s", c.client.config.root, what)
 }
 
 // isReplyWith reports whether body is a JSON object that has one of the keys,
@@ -133,14 +127,23 @@ func isReplyWith(body []byte, keys ...string) bool {
 	return len(object) == 0
 }
 
-func asText(values map[string]any) map[string]string {
-	text := map[string]string{}
+// properties are a server's settings. Some servers send numbers and booleans where the specification has text.
+type properties map[string]string
+
+func (p *properties) UnmarshalJSON(text []byte) error {
+	var values map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber() // a time in milliseconds must not become 1.7e+12
+	if err := decoder.Decode(&values); err != nil {
+		return err
+	}
+	*p = properties{}
 	for key, value := range values {
 		if value != nil {
-			text[key] = fmt.Sprint(value)
+			(*p)[key] = fmt.Sprint(value)
 		}
 	}
-	return text
+	return nil
 }
 
 // escape leaves no "+" or space, the two characters that servers decode differently.

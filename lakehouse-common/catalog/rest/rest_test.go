@@ -9,6 +9,7 @@ import (
 
 	"lakehouse/common/catalog"
 	"lakehouse/common/catalog/catalogtest"
+	"lakehouse/common/fault/faulttest"
 )
 
 func TestConformance(t *testing.T) {
@@ -18,15 +19,21 @@ func TestConformance(t *testing.T) {
 		"its own separator":  func(s *server) { s.separator, s.overrides["namespace-separator"] = "|", "%7C" },
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			catalogtest.Run(t, func(t *testing.T) catalogtest.Fixture {
 				s := newServer(t)
 				adjust(s)
+				network := faulttest.NewProxy(t, s.Listener.Addr().String())
 				return catalogtest.Fixture{
-					Open:   func() (catalog.Catalog, error) { return s.tryOpen(nil) },
-					Commit: s.commit,
-					Drop:   func(name catalog.Name) { delete(s.locations, name.String()) },
-					Break:  s.Close,
-					Folder: t.TempDir(),
+					Open: func() (catalog.Catalog, error) {
+						return s.tryOpen(map[string]string{"uri": "http://" + network.Address(), "rest.client.socket-timeout-ms": "2000", "rest.client.max-retries": "1"})
+					},
+					Network:    network,
+					CreateView: s.createView,
+					Commit:     s.commit,
+					Drop:       func(name catalog.Name) { delete(s.locations, name.String()) },
+					Break:      s.Close,
+					Folder:     t.TempDir(),
 				}
 			})
 		})

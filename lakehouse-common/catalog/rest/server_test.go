@@ -29,20 +29,23 @@ type server struct {
 	separator           string
 	ignoresParent       bool
 	namespaces          map[string]bool
-	locations           map[string]string
+	locations, views    map[string]string
+	endpoints           []string
 	// intercept answers a request in the catalog's place if it returns true.
 	intercept func(http.ResponseWriter, *http.Request) bool
 }
 
 func newServer(t *testing.T, tables ...string) *server {
 	t.Helper()
-	s := &server{t: t, separator: "\x1f", overrides: object{"prefix": "wh"}, namespaces: map[string]bool{}, locations: map[string]string{}}
+	s := &server{t: t, separator: "\x1f", overrides: object{"prefix": "wh"}, namespaces: map[string]bool{}, locations: map[string]string{}, views: map[string]string{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /v1/config", func(w http.ResponseWriter, _ *http.Request) {
-		send(w, http.StatusOK, object{"defaults": s.defaults, "overrides": s.overrides})
+		send(w, http.StatusOK, object{"defaults": s.defaults, "overrides": s.overrides, "endpoints": s.endpoints})
 	})
 	mux.HandleFunc("GET /v1/{prefix}/namespaces", s.listNamespaces)
-	mux.HandleFunc("GET /v1/{prefix}/namespaces/{namespace}/tables", s.listTables)
+	mux.HandleFunc("GET /v1/{prefix}/namespaces/{namespace}/tables", s.lister(s.locations))
+	mux.HandleFunc("GET /v1/{prefix}/namespaces/{namespace}/views", s.lister(s.views))
+	mux.HandleFunc("GET /v1/{prefix}/namespaces/{namespace}/views/{view}", s.loadView)
 	mux.HandleFunc("GET /v1/{prefix}/namespaces/{namespace}/tables/{table}", s.loadTable)
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodGet && !strings.HasSuffix(r.URL.Path, "/tokens") {
@@ -101,14 +104,36 @@ func (s *server) listNamespaces(w http.ResponseWriter, r *http.Request) {
 	sendPage(w, r, "namespaces", found)
 }
 
-func (s *server) listTables(w http.ResponseWriter, r *http.Request) {
+func (s *server) createView(name catalog.Name) string {
+	location := s.commit(name)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.locations, name.String())
+	s.views[name.String()] = location
+	return location
+}
+
+func (s *server) loadView(w http.ResponseWriter, r *http.Request) {
+	location, exists := s.views[s.dotted(r.PathValue("namespace"))+"."+r.PathValue("view")]
+	if !exists {
+		refuse(w, http.StatusNotFound, "NoSuchViewException")
+		return
+	}
+	send(w, http.StatusOK, object{"metadata-location": location, "metadata": object{"view-uuid": r.PathValue("view")}})
+}
+
+func (s *server) lister(locations map[string]string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { s.list(w, r, locations) }
+}
+
+func (s *server) list(w http.ResponseWriter, r *http.Request, locations map[string]string) {
 	namespace := s.dotted(r.PathValue("namespace"))
 	if !s.namespaces[namespace] {
 		refuse(w, http.StatusNotFound, "NoSuchNamespaceException")
 		return
 	}
 	var found []any
-	for _, dotted := range slices.Sorted(maps.Keys(s.locations)) {
+	for _, dotted := range slices.Sorted(maps.Keys(locations)) {
 		if name := catalogtest.Name(dotted); strings.Join(name.Namespace, ".") == namespace {
 			found = append(found, object{"namespace": name.Namespace, "name": name.Table})
 		}

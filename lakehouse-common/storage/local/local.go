@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"lakehouse/common/fault"
 	"lakehouse/common/storage"
 )
 
@@ -31,7 +32,7 @@ func (s store) Open(ctx context.Context, path string) (io.ReadCloser, error) {
 		return nil, explain(path, err)
 	}
 	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
+		return nil, fault.New(fault.Other, "check the path", "%s is not a regular file", path)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -60,7 +61,7 @@ func (store) List(ctx context.Context, folder string) ([]storage.Object, error) 
 	entries, err := os.ReadDir(folder)
 	if errors.Is(err, fs.ErrNotExist) {
 		if target, linkErr := os.Readlink(filepath.Clean(folder)); linkErr == nil {
-			return nil, fmt.Errorf("%s links to %s, which is missing; mount it or remove the link", folder, target)
+			return nil, fault.New(fault.Other, "mount it or remove the link", "%s links to %s, which is missing", folder, target)
 		}
 	}
 	if err != nil {
@@ -122,7 +123,11 @@ func explain(path string, err error) error {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 		return fmt.Errorf("%s: %w", path, storage.ErrNotFound)
 	case errors.Is(err, fs.ErrPermission):
-		return fmt.Errorf("%s: %w; give read access to the user that runs lakehouse", path, fs.ErrPermission)
+		return fault.New(fault.Denied, "give read access to the user that runs lakehouse", "%s: %w", path, fs.ErrPermission)
+	case errors.Is(err, syscall.ESTALE), errors.Is(err, syscall.ENOTCONN), errors.Is(err, syscall.EHOSTDOWN), errors.Is(err, syscall.ETIMEDOUT):
+		return fault.New(fault.Unreachable, "check the file server, and mount the volume again", "%w", err)
+	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
+		return fault.New(fault.Busy, "raise the limit on open files, or lower max-concurrent-requests", "%w", err)
 	}
-	return err
+	return fault.New(fault.Other, "check the path and the disk", "%w", err)
 }

@@ -2,128 +2,131 @@ package s3
 
 import (
 	"cmp"
-	"context"
-	"net"
-	"net/http"
 	"net/url"
-	"time"
+	"regexp"
+	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
-	awss3 "github.com/aws/aws-sdk-go-v2/service/s3"
-
+	"lakehouse/common/internal/awsauth"
 	"lakehouse/common/internal/settings"
 )
 
-const (
-	defaultRegion         = "us-east-1"
-	defaultConnectTimeout = 10 * time.Second
-	defaultRequestTimeout = 30 * time.Second
-	defaultRetries        = 3
-	defaultMaxRetryWait   = 2 * time.Second
-	idleConnections       = 32
-)
+var ossRegion = regexp.MustCompile(`(?:^|\.)oss-([a-z0-9-]+?)(?:-internal)?\.aliyuncs\.com$`)
 
+// config is where requests go, and as whom.
 type config struct {
-	endpoint       *url.URL
-	region         string
-	pathStyle      bool
-	anonymous      bool
-	credentials    aws.Credentials
-	connectTimeout time.Duration
-	requestTimeout time.Duration
-	retries        int
-	maxRetryWait   time.Duration
+	// scheme is s3 or oss. It also starts the names of the properties.
+	scheme    string
+	endpoint  *url.URL
+	region    string
+	pathStyle bool
+	anonymous bool
+	auth      awsauth.Config
 }
 
-func readConfig(properties map[string]string) (config, error) {
-	read := settings.NewReader(properties)
+func readS3Config(read *settings.Reader) config {
 	c := config{
-		endpoint:  read.Address("s3.endpoint"),
-		region:    cmp.Or(read.String("s3.region", "client.region"), defaultRegion),
+		scheme:    "s3",
+		endpoint:  readEndpoint(read, "s3.endpoint", "hadoop.fs.s3a.endpoint"),
 		anonymous: read.Bool(false, "s3.anonymous"),
-		credentials: aws.Credentials{
-			AccessKeyID:     read.String("s3.access-key-id", "client.access-key-id"),
-			SecretAccessKey: read.String("s3.secret-access-key", "client.secret-access-key"),
-			SessionToken:    read.String("s3.session-token", "client.session-token"),
-		},
-		connectTimeout: read.Duration(defaultConnectTimeout,
-			"s3.connect-timeout", "http-client.apache.connection-timeout-ms", "http-client.urlconnection.connection-timeout-ms"),
-		requestTimeout: read.Duration(defaultRequestTimeout,
-			"s3.request-timeout", "http-client.apache.socket-timeout-ms", "http-client.urlconnection.socket-timeout-ms"),
-		retries:      read.Count(defaultRetries, "s3.retry.num-retries"),
-		maxRetryWait: read.Duration(defaultMaxRetryWait, "s3.retry.max-wait-ms"),
+		auth: awsauth.Read(read, awsauth.Under("s3."), awsauth.Under("client."),
+			awsauth.Spelling{ID: "hadoop.fs.s3a.access.key", Secret: "hadoop.fs.s3a.secret.key", Token: "hadoop.fs.s3a.session.token"},
+			awsauth.Under("glue.")),
 	}
+	c.region = cmp.Or(read.String("s3.region", "client.region", "hadoop.fs.s3a.endpoint.region"), c.auth.Region, awsauth.DefaultRegion)
+	awsauth.CheckRegion(read, c.region)
 	// Few self-hosted servers have a DNS name for each bucket.
-	virtualHosts := read.Bool(c.endpoint == nil, "s3.force-virtual-addressing")
-	c.pathStyle = read.Bool(!virtualHosts, "s3.path-style-access")
-	if (c.credentials.AccessKeyID == "") != (c.credentials.SecretAccessKey == "") {
-		read.Problemf("s3.access-key-id and s3.secret-access-key go together; set both")
-	}
-	return c, read.Err()
+	c.pathStyle = readPathStyle(read, c.endpoint != nil && !isAlibaba(c.endpoint))
+	return c
 }
 
-// newClient bypasses the SDK's default configuration, which would take keys and
-// endpoints from the environment and ask the instance metadata service.
-func (c config) newClient() *awss3.Client {
-	options := awss3.Options{
-		Region:       c.region,
-		UsePathStyle: c.pathStyle,
-		Credentials:  aws.AnonymousCredentials{},
-		HTTPClient:   awshttp.NewBuildableClient().WithTransportOptions(c.configureTransport),
-		// Many S3-compatible servers send no checksums, or wrong ones for a range.
-		ResponseChecksumValidation: aws.ResponseChecksumValidationWhenRequired,
-		Retryer: retry.NewStandard(func(o *retry.StandardOptions) {
-			o.MaxAttempts = c.retries + 1
-			o.MaxBackoff = c.maxRetryWait
-			o.Retryables = append(o.Retryables, retry.RetryableHTTPStatusCode{
-				Codes: map[int]struct{}{http.StatusTooManyRequests: {}},
-			})
-		}),
-	}
-	if c.endpoint != nil {
-		options.BaseEndpoint = aws.String(c.endpoint.String())
-	}
-	if !c.anonymous {
-		options.Credentials = aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
-			return c.credentials, nil
-		})
-	}
-	return awss3.New(options)
+func readPathStyle(read *settings.Reader, fallback bool) bool {
+	virtualHosts := read.Bool(!fallback, "s3.force-virtual-addressing")
+	return read.Bool(!virtualHosts, "s3.path-style-access", "hadoop.fs.s3a.path.style.access")
 }
 
-func (c config) configureTransport(transport *http.Transport) {
-	dialer := net.Dialer{Timeout: c.connectTimeout}
-	transport.MaxIdleConnsPerHost = idleConnections
-	transport.TLSHandshakeTimeout = c.connectTimeout
-	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
-		conn, err := dialer.DialContext(ctx, network, address)
-		if err != nil {
-			return nil, err
+// readEndpoint takes a bare host for https where Hadoop and Alibaba write it so.
+func readEndpoint(read *settings.Reader, keys ...string) *url.URL {
+	for _, key := range keys {
+		value := read.String(key)
+		if value == "" {
+			continue
 		}
-		return impatientConn{conn, c.requestTimeout}, nil
+		if address, err := url.Parse("https://" + value); err == nil && address.User == nil && key != "s3.endpoint" && !strings.Contains(value, "://") {
+			return address
+		}
+		return read.Address(key)
+	}
+	return nil
+}
+
+func isAlibaba(endpoint *url.URL) bool {
+	return strings.HasSuffix(endpoint.Hostname(), ".aliyuncs.com")
+}
+
+// ossSpellings are Iceberg's, Hadoop's and PyIceberg's, which reads oss:// with its S3 settings.
+func ossSpellings() []awsauth.Spelling {
+	return []awsauth.Spelling{
+		{ID: "oss.access-key-id", Secret: "oss.access-key-secret", Token: "oss.security-token"},
+		{ID: "client.access-key-id", Secret: "client.access-key-secret", Token: "client.security-token"},
+		{ID: "fs.oss.accessKeyId", Secret: "fs.oss.accessKeySecret", Token: "fs.oss.securityToken"},
+		{ID: "hadoop.fs.oss.accessKeyId", Secret: "hadoop.fs.oss.accessKeySecret", Token: "hadoop.fs.oss.securityToken"},
+		awsauth.Under("s3."), awsauth.Under("client."),
 	}
 }
 
-// impatientConn gives up on a server that falls silent. A limit on the whole
-// request would instead cut off a large file on a slow link.
-type impatientConn struct {
-	net.Conn
-	patience time.Duration
+// readOSSConfig takes nothing from the machine, whose AWS credentials are not Alibaba's.
+func readOSSConfig(read *settings.Reader) config {
+	c := config{
+		scheme:    "oss",
+		endpoint:  readEndpoint(read, "oss.endpoint", "fs.oss.endpoint", "hadoop.fs.oss.endpoint", "s3.endpoint"),
+		anonymous: read.Bool(false, "oss.anonymous"),
+		pathStyle: read.Bool(false, "oss.path-style-access"),
+	}
+	c.auth.Spelling = ossSpellings()[1]
+	for _, spelling := range ossSpellings() {
+		if keys := awsauth.ReadKeys(read, spelling); keys.HasKeys() {
+			c.auth.Keys, c.auth.Spelling = keys, spelling
+			break
+		}
+	}
+	c.region = read.String("oss.region", "fs.oss.region", "hadoop.fs.oss.region")
+	if c.endpoint != nil {
+		if match := ossRegion.FindStringSubmatch(c.endpoint.Hostname()); match != nil {
+			c.region = cmp.Or(c.region, match[1])
+		}
+	}
+	c.region = cmp.Or(c.region, read.String("s3.region", "client.region"), awsauth.DefaultRegion)
+	awsauth.CheckRegion(read, c.region)
+	return c
 }
 
-func (c impatientConn) Read(buffer []byte) (int, error) {
-	if err := c.SetReadDeadline(time.Now().Add(c.patience)); err != nil {
-		return 0, err
+// withVended returns the configuration for keys that a catalog vended, or false
+// if it vended none. A vended endpoint is used only with vended keys, and only
+// if the user named none: the catalog may know its store by an internal name.
+func (c config) withVended(vended map[string]string) (config, bool, error) {
+	spellings := []awsauth.Spelling{awsauth.Under("s3."), awsauth.Under("client.")}
+	if c.scheme == "oss" {
+		spellings = ossSpellings()
 	}
-	return c.Conn.Read(buffer)
-}
-
-// Write also renews the read deadline: a pooled connection is already waiting in Read.
-func (c impatientConn) Write(buffer []byte) (int, error) {
-	if err := c.SetDeadline(time.Now().Add(c.patience)); err != nil {
-		return 0, err
+	read := settings.NewReader(vended)
+	for _, spelling := range spellings {
+		keys := awsauth.ReadKeys(read, spelling)
+		if !keys.HasKeys() {
+			continue
+		}
+		c.auth, c.anonymous = awsauth.Config{Keys: keys, Spelling: spelling}, false
+		c.region = cmp.Or(read.String("s3.region", "client.region"), c.region)
+		awsauth.CheckRegion(read, c.region)
+		switch {
+		case c.endpoint != nil:
+		case c.scheme == "oss":
+			theirs := readOSSConfig(read)
+			c.endpoint, c.region = theirs.endpoint, theirs.region
+		default:
+			c.endpoint = read.Address("s3.endpoint")
+			c.pathStyle = readPathStyle(read, c.pathStyle || c.endpoint != nil && !isAlibaba(c.endpoint))
+		}
+		return c, true, read.Err()
 	}
-	return c.Conn.Write(buffer)
+	return c, false, nil
 }

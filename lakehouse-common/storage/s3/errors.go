@@ -1,125 +1,137 @@
 package s3
 
 import (
-	"context"
-	"crypto/tls"
+	"crypto/x509"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
-	"net/url"
+	"strings"
 
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
-	"lakehouse/common/internal/settings"
+	"lakehouse/common/fault"
+	"lakehouse/common/internal/remote"
 	"lakehouse/common/storage"
+	"lakehouse/common/storage/internal/objectstore"
 )
 
-// explain turns the SDK's error into a cause and a fix. The original is not
-// wrapped, because some servers echo credentials.
-func (s *store) explain(ctx context.Context, where location, err error) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
+// explain turns the SDK's error into a cause and a cure.
+func (c call) explain(err error) error {
+	var code, message string
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
+		code, message = refusal.ErrorCode(), refusal.ErrorMessage()
 	}
-	// NotFound is the SDK's name for any 404 without an S3 error in it, such as a web server's.
-	if codeOf(err) == "NoSuchKey" {
-		return fmt.Errorf("%s: %w", where, storage.ErrNotFound)
+	// Not "NotFound", the SDK's name for any 404 without an S3 error in it, such as a web server's.
+	if code == "NoSuchKey" {
+		return storage.ErrNotFound
 	}
-	if status := statusOf(err); status >= http.StatusMultipleChoices {
-		return fmt.Errorf("%s: %s", where, s.explainRefusal(where.bucket, status, err))
+	response := responseOf(err)
+	if response == nil || response.StatusCode < http.StatusMultipleChoices {
+		return c.explainNoReply(err)
 	}
-	return fmt.Errorf("%s: %s", where, s.explainNoReply(err))
+	failed := c.explainRefusal(response.StatusCode, c.server.Quote(code), c.server.Quote(message))
+	if kind := failed.Fault.Kind; c.vended && code != "RequestTimeTooSkewed" && (kind == fault.Unauthenticated || kind == fault.Denied) {
+		failed.Fault.Advice = objectstore.VendedAdvice
+	}
+	return failed.Answered(response, code)
 }
 
-func (s *store) explainRefusal(bucket string, status int, err error) string {
-	code := s.quote(codeOf(err))
+func (c call) explainRefusal(status int, code, message string) *remote.Failure {
+	server, endpoint, keys := c.server.Name, c.server.Setting, c.auth.Spelling
 	switch code {
 	case "NoSuchBucket":
-		return fmt.Sprintf("bucket %q does not exist at %s; check its name, s3.endpoint and s3.path-style-access", bucket, s.server())
+		return remote.Fail(fault.Other, c.orAddressing("check the bucket's name and "+endpoint+", or create it"),
+			"bucket %q does not exist at %s", c.bucket, server)
 	case "InvalidAccessKeyId":
-		return s.server() + " does not know the access key; check s3.access-key-id and s3.endpoint"
+		advice := "check " + keys.ID + " and " + endpoint
+		if c.endpoint == nil {
+			advice = "check " + keys.ID + ", and set s3.endpoint if the keys are for another server, such as MinIO"
+		}
+		return remote.Fail(fault.Unauthenticated, advice, "%s does not know the access key", server)
 	case "SignatureDoesNotMatch":
-		return s.server() + " refused the request's signature; check s3.secret-access-key"
-	case "ExpiredToken", "InvalidToken", "TokenRefreshRequired":
-		return "the session token has expired or is not valid; renew s3.session-token and its keys"
+		return remote.Fail(fault.Unauthenticated, c.orAddressing("check "+keys.Secret), "%s refused the request's signature", server)
+	case "ExpiredToken", "InvalidToken", "InvalidTokenId", "TokenRefreshRequired", "SecurityTokenExpired", "InvalidSecurityToken":
+		return remote.Fail(fault.Unauthenticated, "renew "+keys.Token+" and its keys", "the session token has expired or is not valid")
 	case "RequestTimeTooSkewed":
-		return "this machine's clock is too far from that of " + s.server() + "; set it right"
-	case "PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException":
-		return fmt.Sprintf("bucket %q is not in region %s (%s); check s3.region and s3.endpoint", bucket, s.config.region, code)
+		return remote.Fail(fault.Unauthenticated, "set the clock right, as with NTP", "this machine's clock is too far from that of %s", server)
+	case "PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException", "InvalidRegion":
+		return remote.Fail(fault.Other, "check "+c.scheme+".region and "+endpoint, "bucket %q is not in region %s (%s: %s)", c.bucket, c.region, code, message)
+	case "SecondLevelDomainForbidden", "PathStyleDomainForbidden":
+		return remote.Fail(fault.Other, "set "+c.scheme+".path-style-access=false", "%s wants the bucket's name in the host name", server)
 	case "InvalidObjectState":
-		return "the file is archived; restore it, and keep lifecycle rules away from metadata folders"
+		return remote.Fail(fault.Other, "restore it, and keep lifecycle rules away from metadata folders", "the file is archived")
+	case "SlowDown", "RequestTimeout", "Throttling", "ThrottlingException", "RequestLimitExceeded":
+		return c.server.Busy(status, code)
 	}
 	switch {
+	case strings.Contains(message, "API port"): // MinIO's console
+		return c.notS3("is a web console, not an S3 server")
+	case (status == http.StatusUnauthorized || status == http.StatusForbidden) && c.anonymous:
+		return remote.Fail(fault.Unauthenticated, "remove "+c.scheme+".anonymous, and set "+keys.ID+" and "+keys.Secret, "access denied (%s)", code)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return fmt.Sprintf("access denied (%s); check s3.access-key-id and s3.secret-access-key, "+
-			"and allow them s3:GetObject and s3:ListBucket on bucket %q", code, bucket)
-	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
-		return fmt.Sprintf("%s is busy or failing (HTTP %d, %s); try later, or raise s3.retry.num-retries", s.server(), status, code)
+		return remote.Fail(fault.Denied, c.orAddressing("allow "+c.auth.Describe(c.keys)+" s3:GetObject and s3:ListBucket on the bucket"),
+			"access denied to bucket %q (%s: %s)", c.bucket, code, message)
+	case remote.IsBusy(status):
+		return c.server.Busy(status, code)
 	}
-	var refusal smithy.APIError
-	if errors.As(err, &refusal) {
-		code += ": " + s.quote(refusal.ErrorMessage())
-	}
-	return fmt.Sprintf("%s answered HTTP %d (%s); check that s3.endpoint is an S3 server's address", s.server(), status, code)
+	return remote.Fail(fault.Other, c.orAddressing("check that "+endpoint+" is an S3 server's address, with the port of its API"),
+		"%s answered HTTP %d (%s: %s)", server, status, code, message)
 }
 
-func (s *store) explainNoReply(err error) string {
-	var (
-		unknownHost *net.DNSError
-		untrusted   *tls.CertificateVerificationError
-		transport   *url.Error
-	)
+func (c call) explainNoReply(err error) *remote.Failure {
 	switch {
-	case errors.As(err, &unknownHost):
-		return fmt.Sprintf("cannot find the host %s; check s3.endpoint, s3.region and s3.path-style-access", unknownHost.Name)
-	case errors.As(err, &untrusted):
-		return fmt.Sprintf("%s is not trusted (%v); name its certificate authority in SSL_CERT_FILE", s.server(), untrusted.Err)
-	case errors.As(err, &transport) && transport.Timeout():
-		return s.server() + " did not answer in time; check s3.endpoint, or raise s3.request-timeout"
-	case transport != nil:
-		return fmt.Sprintf("cannot reach %s (%s); check s3.endpoint", s.server(), s.quote(transport.Err.Error()))
+	case errors.Is(err, errWebPage):
+		return c.notS3("answered with a web page")
+	case errors.Is(err, errNotListing):
+		return c.notS3("did not answer with an S3 listing")
 	}
-	return fmt.Sprintf("the request to %s failed (%s); check s3.endpoint and s3.region", s.server(), s.quote(err.Error()))
-}
-
-func (s *store) server() string {
-	if s.config.endpoint == nil {
-		return "Amazon S3"
+	failed := c.server.NoReply(err)
+	_, unknownHost := errors.AsType[*net.DNSError](err)
+	_, wrongName := errors.AsType[x509.HostnameError](err)
+	switch {
+	case c.usesOwnVirtualHosts() && (unknownHost || wrongName):
+		failed.Fault.Advice = "set " + c.scheme + ".path-style-access=true, as the bucket's name was put before the host of " + c.server.Setting
+	case c.endpoint == nil:
+		failed.Fault.Advice = "set s3.endpoint if the bucket is not Amazon's, or else check s3.region and the network"
 	}
-	return s.config.endpoint.Scheme + "://" + s.config.endpoint.Host
+	return failed
 }
 
-func (s *store) quote(text string) string {
-	return settings.Quote(text, s.config.credentials.SecretAccessKey, s.config.credentials.SessionToken)
+func (c call) notS3(what string) *remote.Failure {
+	return remote.Fail(fault.Unreachable,
+		c.orAddressing("give "+c.server.Setting+" the port of the S3 API and not the console's (on MinIO, 9000 and not 9001)"), "%s %s", c.server.Name, what)
 }
 
-func codeOf(err error) string {
-	var refusal smithy.APIError
-	if errors.As(err, &refusal) {
-		return refusal.ErrorCode()
+// usesOwnVirtualHosts reports whether the bucket goes in the host name of a server that may not expect it there.
+func (c call) usesOwnVirtualHosts() bool {
+	return c.endpoint != nil && !c.pathStyle && !isAlibaba(c.endpoint) &&
+		!strings.HasSuffix(c.endpoint.Hostname(), ".amazonaws.com") && net.ParseIP(c.endpoint.Hostname()) == nil
+}
+
+// orAddressing adds the other cause of many refusals: such a server takes the key's first folder for the bucket.
+func (c call) orAddressing(advice string) string {
+	if !c.usesOwnVirtualHosts() {
+		return advice
 	}
-	return ""
+	return "set " + c.scheme + ".path-style-access=true unless the server takes buckets in its host name, or else " + advice
 }
 
-func responseOf(err error) *smithyhttp.Response {
-	var failure *smithyhttp.ResponseError
-	if errors.As(err, &failure) && failure.Response != nil && failure.Response.Response != nil {
-		return failure.Response
+func responseOf(err error) *http.Response {
+	if failure, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && failure.Response != nil {
+		return failure.Response.Response
 	}
 	return nil
 }
 
-func statusOf(err error) int {
-	if response := responseOf(err); response != nil {
-		return response.StatusCode
-	}
-	return 0
-}
-
 func redirectedRegion(err error) string {
-	if status := statusOf(err); status != http.StatusMovedPermanently && status != http.StatusBadRequest {
+	response := responseOf(err)
+	if response == nil {
 		return ""
 	}
-	return responseOf(err).Header.Get("X-Amz-Bucket-Region")
+	switch response.StatusCode {
+	case http.StatusMovedPermanently, http.StatusTemporaryRedirect, http.StatusBadRequest:
+		return response.Header.Get("X-Amz-Bucket-Region")
+	}
+	return ""
 }

@@ -11,9 +11,10 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
+	"lakehouse/common/internal/settings"
 	"lakehouse/common/storage"
+	"lakehouse/common/storage/storagetest"
 )
 
 const (
@@ -21,18 +22,22 @@ const (
 	sessionToken = "session-t0ken"
 )
 
-func open(t *testing.T, properties map[string]string) *store {
+func open(t *testing.T, properties map[string]string) storage.Store {
 	t.Helper()
-	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	opened, err := New(t.Context(), properties)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return opened.(*store)
+	return opened
+}
+
+func configOf(properties map[string]string) (config, error) {
+	read := settings.NewReader(properties)
+	return readS3Config(read), read.Err()
 }
 
 // faulty returns a store whose server is handler.
-func faulty(t *testing.T, more map[string]string, handler http.HandlerFunc) *store {
+func faulty(t *testing.T, more map[string]string, handler http.HandlerFunc) storage.Store {
 	t.Helper()
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
@@ -42,14 +47,6 @@ func faulty(t *testing.T, more map[string]string, handler http.HandlerFunc) *sto
 	}
 	maps.Copy(properties, more)
 	return open(t, properties)
-}
-
-func callAll(t *testing.T, store storage.Store, path string) map[string]error {
-	t.Helper()
-	_, openErr := storage.ReadAll(t.Context(), store, path)
-	_, statErr := store.Stat(t.Context(), path)
-	_, listErr := store.List(t.Context(), path)
-	return map[string]error{"Open": openErr, "Stat": statErr, "List": listErr}
 }
 
 func expectFailure(t *testing.T, err error, want string) {
@@ -72,16 +69,16 @@ func TestBothSpellingsOfTheProperties(t *testing.T) {
 	for name, properties := range map[string]map[string]string{
 		"Java": {
 			"client.region": "eu-west-1", "s3.access-key-id": "id", "s3.secret-access-key": "key", "s3.session-token": "token",
-			"s3.path-style-access": "TRUE", "http-client.apache.socket-timeout-ms": "1500",
+			"s3.path-style-access": "TRUE",
 		},
 		"PyIceberg": {
 			"s3.region": "eu-west-1", "client.access-key-id": "id", "client.secret-access-key": "key\n", "client.session-token": "token",
-			"s3.force-virtual-addressing": "false", "s3.request-timeout": "1.5",
+			"s3.force-virtual-addressing": "false",
 		},
 	} {
-		c, err := readConfig(properties)
-		keys := c.credentials.AccessKeyID + c.credentials.SecretAccessKey + c.credentials.SessionToken
-		if err != nil || c.region != "eu-west-1" || keys != "idkeytoken" || !c.pathStyle || c.requestTimeout != 1500*time.Millisecond {
+		c, err := configOf(properties)
+		keys := c.auth.Keys.AccessKeyID + c.auth.Keys.SecretAccessKey + c.auth.Keys.SessionToken
+		if err != nil || c.region != "eu-west-1" || keys != "idkeytoken" || !c.pathStyle {
 			t.Errorf("%s: got %+v, %v", name, c, err)
 		}
 	}
@@ -92,7 +89,7 @@ func TestPathStyleIsTheDefaultOnlyWithAnEndpoint(t *testing.T) {
 		endpoint, setting string
 		want              bool
 	}{{"", "", false}, {"http://127.0.0.1:1", "", true}, {"http://127.0.0.1:1", "false", false}} {
-		c, err := readConfig(map[string]string{"s3.endpoint": test.endpoint, "s3.path-style-access": test.setting})
+		c, err := configOf(map[string]string{"s3.endpoint": test.endpoint, "s3.path-style-access": test.setting})
 		if err != nil || c.pathStyle != test.want {
 			t.Errorf("%+v: got %t, %v", test, c.pathStyle, err)
 		}
@@ -115,16 +112,6 @@ func TestBadProperties(t *testing.T) {
 	}
 }
 
-func TestKeysNeverComeFromTheEnvironment(t *testing.T) {
-	t.Setenv("AWS_ACCESS_KEY_ID", "ambient")
-	t.Setenv("AWS_SECRET_ACCESS_KEY", "ambient")
-	store := faulty(t, map[string]string{"s3.access-key-id": "", "s3.secret-access-key": ""},
-		func(http.ResponseWriter, *http.Request) { t.Error("a request was sent") })
-	for _, err := range callAll(t, store, "s3://lake/key") {
-		expectFailure(t, err, "no S3 keys are set")
-	}
-}
-
 func TestRequestsAreSignedAndKeysAreLiteral(t *testing.T) {
 	store := faulty(t, map[string]string{"s3.region": "eu-west-1"}, func(w http.ResponseWriter, r *http.Request) {
 		if !strings.Contains(r.Header.Get("Authorization"), "/eu-west-1/s3/") || r.Header.Get("X-Amz-Security-Token") != sessionToken {
@@ -135,22 +122,6 @@ func TestRequestsAreSignedAndKeysAreLiteral(t *testing.T) {
 	for _, key := range []string{"/one/a//b", "/two/a/../b", "/one//ts=10%3A00 +?#"} {
 		if got, err := storage.ReadAll(t.Context(), store, "s3a:/"+key); err != nil || string(got) != key {
 			t.Errorf("asked for %q, the server saw %q (%v)", key, got, err)
-		}
-	}
-}
-
-func TestRefusals(t *testing.T) {
-	for want, handler := range map[string]http.HandlerFunc{
-		`bucket "lake" does not exist`: refuse(http.StatusNotFound, "NoSuchBucket"),
-		"s3:ListBucket":                refuse(http.StatusForbidden, "AccessDenied"),
-		"renew s3.session-token":       refuse(http.StatusBadRequest, "ExpiredToken"),
-		"check s3.region":              refuse(http.StatusMovedPermanently, "PermanentRedirect"),
-		"busy or failing":              refuse(http.StatusServiceUnavailable, "SlowDown"),
-		"Strange: about [redacted]":    refuse(http.StatusConflict, "Strange"),
-		"an S3 server's address":       http.NotFound,
-	} {
-		for _, err := range callAll(t, faulty(t, nil, handler), "s3://lake/key") {
-			expectFailure(t, err, want)
 		}
 	}
 }
@@ -214,12 +185,12 @@ func TestBodyCutShortIsNotADamagedFile(t *testing.T) {
 
 func TestServerThatDoesNotAnswer(t *testing.T) {
 	silent := faulty(t, map[string]string{"s3.request-timeout": "0.02"}, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
-	for _, err := range callAll(t, silent, "s3://lake/key") {
-		expectFailure(t, err, "did not answer in time")
+	for _, err := range storagetest.Errors(t.Context(), silent, "s3://lake/key") {
+		expectFailure(t, err, "did not answer within 20ms")
 	}
 	stopped := httptest.NewServer(nil)
 	stopped.Close()
-	for _, err := range callAll(t, faulty(t, map[string]string{"s3.endpoint": stopped.URL}, nil), "s3://lake/key") {
+	for _, err := range storagetest.Errors(t.Context(), faulty(t, map[string]string{"s3.endpoint": stopped.URL}, nil), "s3://lake/key") {
 		expectFailure(t, err, "cannot reach "+stopped.URL)
 	}
 }
@@ -234,8 +205,9 @@ func TestUntrustedCertificate(t *testing.T) {
 func TestListingsThatCannotBeTrusted(t *testing.T) {
 	const item = "<Contents><Key>t/a</Key></Contents><IsTruncated>true</IsTruncated>"
 	for body, want := range map[string]string{
-		"<html><body>Welcome</body></html>":                                                                    "did not answer with an S3 listing",
-		"<ListBucketResult>" + item + "</ListBucketResult>":                                                    "cut the listing short",
+		"<html><body>Welcome</body></html>":                 "answered with a web page",
+		"<Buckets></Buckets>":                               "did not answer with an S3 listing",
+		"<ListBucketResult>" + item + "</ListBucketResult>": "cut the listing short",
 		"<ListBucketResult>" + item + "<NextContinuationToken>same</NextContinuationToken></ListBucketResult>": "cut the listing short",
 	} {
 		_, err := faulty(t, nil, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) }).List(t.Context(), "s3://lake/t")

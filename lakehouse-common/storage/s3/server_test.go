@@ -2,15 +2,15 @@ package s3
 
 import (
 	"crypto/rand"
-	"errors"
 	"maps"
 	"os"
 	"strings"
 	"testing"
 
+	"github.com/aws/aws-sdk-go-v2/credentials"
 	awss3 "github.com/aws/aws-sdk-go-v2/service/s3"
 
-	"lakehouse/common/storage"
+	"lakehouse/common/fault"
 	"lakehouse/common/storage/storagetest"
 )
 
@@ -28,42 +28,58 @@ func realServer(t *testing.T) (properties map[string]string, bucket string) {
 	}, os.Getenv("LAKEHOUSE_TEST_S3_BUCKET")
 }
 
-func TestServerConformance(t *testing.T) {
+// newFixture returns all but the store, which is to go through the gateway.
+func newFixture(t *testing.T, scheme string) (storagetest.Fixture, *storagetest.Gateway) {
+	t.Helper()
 	properties, bucket := realServer(t)
+	writer := awss3.New(awss3.Options{
+		Region: "us-east-1", BaseEndpoint: new(properties["s3.endpoint"]), UsePathStyle: true,
+		Credentials: credentials.NewStaticCredentialsProvider(properties["s3.access-key-id"], properties["s3.secret-access-key"], ""),
+	})
+	prefix, gateway := rand.Text(), storagetest.NewGateway(t, properties["s3.endpoint"])
+	return storagetest.Fixture{
+		Root: scheme + "://" + bucket + "/" + prefix, Network: gateway.Network, Throttle: gateway.Throttle,
+		Put: func(name, content string) {
+			input := &awss3.PutObjectInput{Bucket: &bucket, Key: new(prefix + "/" + name), Body: strings.NewReader(content)}
+			if _, err := writer.PutObject(t.Context(), input); err != nil {
+				t.Error(err)
+			}
+		},
+	}, gateway
+}
+
+func TestServerConformance(t *testing.T) {
+	properties, _ := realServer(t)
+	t.Parallel()
 	storagetest.Run(t, func(t *testing.T) storagetest.Fixture {
-		store, prefix := open(t, properties), rand.Text()
-		root := "://" + bucket + "/" + prefix
-		return storagetest.Fixture{
-			Store: store, Root: "s3" + root, Spellings: []string{"s3a" + root, "s3n" + root},
-			Put: func(name, content string) {
-				input := &awss3.PutObjectInput{Bucket: &bucket, Key: new(prefix + "/" + name), Body: strings.NewReader(content)}
-				if _, err := store.client().PutObject(t.Context(), input); err != nil {
-					t.Error(err)
-				}
-			},
-		}
+		f, gateway := newFixture(t, "s3")
+		maps.Copy(properties, map[string]string{"s3.endpoint": gateway.URL(), "s3.request-timeout": "2", "s3.retry.max-wait-ms": "1"})
+		f.Store, f.Spellings = open(t, properties), []string{"s3a" + f.Root[2:], "s3n" + f.Root[2:]}
+		return f
 	})
 }
 
 func TestServerRefusalsAreNotMissingFiles(t *testing.T) {
 	properties, bucket := realServer(t)
 	for name, test := range map[string]struct {
-		change       map[string]string
-		bucket, want string
+		change map[string]string
+		bucket string
+		kind   fault.Kind
+		want   string
 	}{
-		"missing bucket": {nil, "no-such-bucket", `bucket "no-such-bucket" does not exist`},
-		"wrong secret":   {map[string]string{"s3.secret-access-key": secret}, bucket, "check s3.secret-access-key"},
-		"wrong key":      {map[string]string{"s3.access-key-id": "nobody"}, bucket, "does not know the access key"},
-		"anonymous":      {map[string]string{"s3.anonymous": "true"}, bucket, "access denied"},
+		"missing bucket": {nil, "no-such-bucket", fault.Other, `bucket "no-such-bucket" does not exist`},
+		"wrong secret":   {map[string]string{"s3.secret-access-key": secret}, bucket, fault.Unauthenticated, "check s3.secret-access-key"},
+		"wrong key":      {map[string]string{"s3.access-key-id": "nobody"}, bucket, fault.Unauthenticated, "does not know the access key"},
+		"anonymous":      {map[string]string{"s3.anonymous": "true"}, bucket, fault.Unauthenticated, "access denied"},
+		"https": {
+			map[string]string{"s3.endpoint": strings.Replace(properties["s3.endpoint"], "http:", "https:", 1)},
+			bucket, fault.Unreachable, "start s3.endpoint with http://",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			changed := maps.Clone(properties)
 			maps.Copy(changed, test.change)
-			for call, err := range callAll(t, open(t, changed), "s3://"+test.bucket+"/key") {
-				if err == nil || errors.Is(err, storage.ErrNotFound) || !strings.Contains(err.Error(), test.want) {
-					t.Errorf("%s = %v; want %q", call, err, test.want)
-				}
-			}
+			storagetest.ExpectFault(t, open(t, changed), "s3://"+test.bucket+"/key", test.kind, test.want, secret)
 		})
 	}
 }

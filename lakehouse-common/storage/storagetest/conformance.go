@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 
+	"lakehouse/common/fault"
+	"lakehouse/common/fault/faulttest"
 	"lakehouse/common/storage"
 )
 
@@ -21,20 +23,30 @@ type Fixture struct {
 	Spellings []string
 	// Put writes a file at a path relative to Root.
 	Put func(name, content string)
+	// Network carries the requests of a store with a server, which must then have short timeouts and few retries.
+	Network *faulttest.Proxy
+	// Throttle makes the server turn away that many requests as too many, or none for 0. The store must
+	// then allow at least two retries. It is nil where the protocol has no such reply.
+	Throttle func(requests int)
 }
 
 // Run checks what every storage.Store must do.
 func Run(t *testing.T, newFixture func(*testing.T) Fixture) {
 	t.Helper()
 	for name, test := range map[string]func(*testing.T, Fixture){
-		"reads files":                testReads,
-		"takes names literally":      testLiteralNames,
-		"lists direct children":      testList,
-		"lists a large folder":       testLargeFolder,
-		"reports what is missing":    testMissing,
-		"accepts every spelling":     testSpellings,
-		"notices a replaced file":    testReplaced,
-		"stops when it is cancelled": testCancelled,
+		"reads files":                     testReads,
+		"takes names literally":           testLiteralNames,
+		"lists direct children":           testList,
+		"lists a large folder":            testLargeFolder,
+		"reports what is missing":         testMissing,
+		"accepts every spelling":          testSpellings,
+		"notices a replaced file":         testReplaced,
+		"stops when it is cancelled":      testCancelled,
+		"gives up on a server that hangs": testHang,
+		"never passes off half a file":    testFileCutShort,
+		"never passes off half a listing": testListingCutShort,
+		"reconnects by itself":            testReconnect,
+		"waits out throttling":            testThrottling,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newFixture(t)) })
 	}
@@ -117,17 +129,41 @@ func testLargeFolder(t *testing.T, f Fixture) {
 	f.expectChildren(t, f.Root+"/many", want)
 }
 
-func (f Fixture) errorsFor(ctx context.Context, path string) map[string]error {
-	_, openErr := storage.ReadAll(ctx, f.Store, path)
-	_, statErr := f.Store.Stat(ctx, path)
-	_, listErr := f.Store.List(ctx, path)
+// Errors makes each kind of call on a path, all at once, and returns their errors by name.
+func Errors(ctx context.Context, store storage.Store, path string) map[string]error {
+	var openErr, statErr, listErr error
+	var group sync.WaitGroup
+	group.Go(func() { _, openErr = storage.ReadAll(ctx, store, path) })
+	group.Go(func() { _, statErr = store.Stat(ctx, path) })
+	group.Go(func() { _, listErr = store.List(ctx, path) })
+	group.Wait()
 	return map[string]error{"Open": openErr, "Stat": statErr, "List": listErr}
+}
+
+// ExpectFault fails the test unless each kind of call on a path fails with that
+// kind of fault, with advice, and with the words in its text.
+func ExpectFault(t *testing.T, store storage.Store, path string, kind fault.Kind, words string, secrets ...string) {
+	t.Helper()
+	for call, err := range Errors(t.Context(), store, path) {
+		if err == nil || errors.Is(err, storage.ErrNotFound) || fault.KindOf(err) != kind || !strings.Contains(err.Error(), words) {
+			t.Errorf("%s = %v (kind %d); want kind %d with %q", call, err, fault.KindOf(err), kind, words)
+			continue
+		}
+		if _, advice := fault.Explain(err); advice == "" {
+			t.Errorf("%s = %v; want advice", call, err)
+		}
+		for _, secret := range secrets {
+			if strings.Contains(err.Error(), secret) {
+				t.Errorf("%s gives away a secret: %v", call, err)
+			}
+		}
+	}
 }
 
 func testMissing(t *testing.T, f Fixture) {
 	f.Put("table/file", "x")
 	for _, name := range []string{"tab", "table/other", "table/file/below", "none/at/all"} {
-		for call, err := range f.errorsFor(t.Context(), f.Root+"/"+name) {
+		for call, err := range Errors(t.Context(), f.Store, f.Root+"/"+name) {
 			if !errors.Is(err, storage.ErrNotFound) || !strings.Contains(err.Error(), name) {
 				t.Errorf("%s(%q) = %v; want ErrNotFound, naming the path", call, name, err)
 			}
@@ -162,7 +198,7 @@ func testCancelled(t *testing.T, f Fixture) {
 	f.Put("file", "x")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	for call, err := range f.errorsFor(ctx, f.Root+"/file") {
+	for call, err := range Errors(ctx, f.Store, f.Root+"/file") {
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("%s = %v; want context.Canceled", call, err)
 		}
