@@ -1,146 +1,164 @@
 // Package sql reads the catalog tables that PyIceberg's SqlCatalog and Java's
-// JdbcCatalog keep in an SQLite database.
+// JdbcCatalog keep in SQLite, PostgreSQL, MySQL or MariaDB.
 package sql
 
 import (
 	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"lakehouse/common/catalog"
+	"lakehouse/common/fault"
 	"lakehouse/common/internal/settings"
 	"lakehouse/common/storage"
 )
 
+// database is where the catalog's tables are. Only SELECT statements are sent to it.
+type database interface {
+	// read may call query again after a failure.
+	read(ctx context.Context, query func(session) error) error
+	probe(ctx context.Context) (catalog.Contact, error)
+	close() error
+}
+
 type sqlCatalog struct {
-	database sqliteFile
+	database database
 	name     string
 }
 
 // Open returns the catalog in the database at the property uri. One database
 // can hold several: the property catalog-name picks one, and defaults to name.
 func Open(_ context.Context, name string, properties map[string]string, _ storage.Store) (catalog.Catalog, error) {
-	read := settings.NewReader(properties)
-	database, err := parseURI(read.String("uri"))
+	database, err := openDatabase(properties)
+	if err != nil && fault.KindOf(err) == fault.Other {
+		err = &fault.Error{Kind: fault.Misconfigured, Cause: err}
+	}
 	if err != nil {
 		return nil, err
 	}
-	return sqlCatalog{database, cmp.Or(read.String("catalog-name"), name)}, nil
+	return sqlCatalog{database, cmp.Or(settings.NewReader(properties).String("catalog-name"), name)}, nil
 }
 
-func (c sqlCatalog) Probe(ctx context.Context) (catalog.Contact, error) {
-	err := c.database.read(ctx, func(tx *sql.Tx) error {
-		_, err := columnsOf(ctx, tx, "iceberg_tables")
-		return err
-	})
-	return catalog.Contact{Server: "the SQLite file " + string(c.database)}, err
+func openDatabase(properties map[string]string) (database, error) {
+	uri := settings.NewReader(properties).String("uri")
+	address, isServer, err := parseServerURI(uri)
+	switch {
+	case err != nil:
+		return nil, err
+	case isServer:
+		return openServer(address.with(properties), properties)
+	}
+	return parseSQLiteURI(uri)
 }
 
-func (c sqlCatalog) List(ctx context.Context) (catalog.Listing, error) {
-	entries, err := c.tables(ctx, "ORDER BY table_namespace, table_name")
-	return catalog.Listing{Tables: entries}, err
+func (c sqlCatalog) Probe(ctx context.Context) (catalog.Contact, error) { return c.database.probe(ctx) }
+
+func (c sqlCatalog) Close() error { return c.database.close() }
+
+func (c sqlCatalog) List(ctx context.Context) (listing catalog.Listing, err error) {
+	rows, err := c.rows(ctx, "")
+	for _, row := range rows {
+		switch row.kind {
+		case "TABLE":
+			listing.Tables = append(listing.Tables, row.Entry)
+		case "VIEW":
+			view := catalog.View{Name: row.Name, Pointer: row.Pointer}
+			if row.Pointer.Location == "" {
+				view.Err = row.noLocation()
+			}
+			listing.Views = append(listing.Views, view)
+		}
+	}
+	return listing, err
 }
 
 func (c sqlCatalog) Current(ctx context.Context, name catalog.Name, _ catalog.Pointer) (catalog.Pointer, error) {
-	entries, err := c.tables(ctx, "AND table_namespace = ? AND table_name = ?", strings.Join(name.Namespace, "."), name.Table)
-	switch {
-	case err != nil:
+	rows, err := c.rows(ctx, " AND table_namespace = ? AND table_name = ?", strings.Join(name.Namespace, "."), name.Table)
+	if err != nil {
 		return catalog.Pointer{}, err
-	case len(entries) == 0:
-		return catalog.Pointer{}, fmt.Errorf("%s: %w", name, catalog.ErrNoSuchTable)
-	case entries[0].Pointer.Location == "":
-		return catalog.Pointer{}, fmt.Errorf("the row for %s in iceberg_tables has no metadata_location; register the table again", name)
 	}
-	return entries[0].Pointer, nil
+	// MySQL also matches a name in another letter case, which a listing gives as another table.
+	i := slices.IndexFunc(rows, func(row row) bool { return row.kind == "TABLE" && row.Name.Compare(name) == 0 })
+	switch {
+	case i < 0:
+		return catalog.Pointer{}, fmt.Errorf("%s: %w", name, catalog.ErrNoSuchTable)
+	case rows[i].Pointer.Location == "":
+		return catalog.Pointer{}, rows[i].noLocation()
+	}
+	return rows[i].Pointer, nil
 }
 
-// Close has nothing to release: each call opens the file anew, and so holds no
-// lock between sweeps and sees a file that was replaced.
-func (sqlCatalog) Close() error { return nil }
+// row is a row of iceberg_tables.
+type row struct {
+	catalog.Entry
+	kind string
+}
 
-func (c sqlCatalog) tables(ctx context.Context, clause string, args ...any) (entries []catalog.Entry, err error) {
-	err = c.database.read(ctx, func(tx *sql.Tx) error {
-		query, err := tablesQuery(ctx, tx)
+func (r row) noLocation() error {
+	return fault.New(fault.Other, "register it again", "the row for %s in iceberg_tables has no metadata_location", r.Name)
+}
+
+func (c sqlCatalog) rows(ctx context.Context, condition string, args ...any) (rows []row, err error) {
+	err = c.database.read(ctx, func(s session) error {
+		columns, err := s.columnsOf("iceberg_tables")
 		if err != nil {
 			return err
 		}
-		entries, err = queryAll(ctx, tx, scanEntry, query+" "+clause, append([]any{c.name}, args...)...)
-		if err != nil || len(entries) > 0 {
+		if len(columns) == 0 {
+			return fault.New(fault.Other, s.noTableAdvice, "it has no table iceberg_tables")
+		}
+		// The second schema version keeps views here too. Rows from before the upgrade have no type.
+		kind := "'TABLE'"
+		if slices.Contains(columns, "iceberg_type") {
+			kind = "coalesce(iceberg_type, 'TABLE')"
+		}
+		query := "SELECT table_namespace, table_name, coalesce(metadata_location, ''), " + kind + " FROM iceberg_tables WHERE catalog_name = ?"
+		rows, err = queryAll(s, scanRow, query+condition, append([]any{c.name}, args...)...)
+		if err != nil || len(rows) > 0 {
 			return err
 		}
-		return c.checkName(ctx, tx)
+		return c.checkName(s)
 	})
-	return entries, err
-}
-
-func tablesQuery(ctx context.Context, tx *sql.Tx) (string, error) {
-	columns, err := columnsOf(ctx, tx, "iceberg_tables")
-	if err != nil {
-		return "", err
-	}
-	if len(columns) == 0 {
-		return "", errors.New("it has no table iceberg_tables; set uri to the database that your engines use")
-	}
-	query := "SELECT table_namespace, table_name, coalesce(metadata_location, '') FROM iceberg_tables WHERE catalog_name = ?"
-	// The second schema version keeps views here too. Rows from before the upgrade have no type.
-	if slices.Contains(columns, "iceberg_type") {
-		query += " AND coalesce(iceberg_type, 'TABLE') = 'TABLE'"
-	}
-	return query, nil
+	slices.SortFunc(rows, func(a, b row) int { return a.Name.Compare(b.Name) })
+	return rows, err
 }
 
 // checkName tells a catalog with no tables from a wrong catalog name.
-func (c sqlCatalog) checkName(ctx context.Context, tx *sql.Tx) error {
-	query := "SELECT DISTINCT catalog_name FROM iceberg_tables"
-	columns, err := columnsOf(ctx, tx, "iceberg_namespace_properties")
-	if err != nil {
-		return err
-	}
-	if len(columns) > 0 {
-		query += " UNION SELECT catalog_name FROM iceberg_namespace_properties"
-	}
-	names, err := queryAll(ctx, tx, scanText, query+" ORDER BY 1")
-	if err != nil || len(names) == 0 || slices.Contains(names, c.name) {
-		return err
-	}
-	return fmt.Errorf("it has no catalog named %q; set catalog-name to one of: %s", c.name, strings.Join(names, ", "))
-}
-
-func columnsOf(ctx context.Context, tx *sql.Tx, table string) ([]string, error) {
-	return queryAll(ctx, tx, scanText, "SELECT lower(name) FROM pragma_table_info(?)", table)
-}
-
-func scanText(rows *sql.Rows) (text string, err error) {
-	err = rows.Scan(&text)
-	return text, err
-}
-
-func scanEntry(rows *sql.Rows) (entry catalog.Entry, err error) {
-	var namespace string
-	err = rows.Scan(&namespace, &entry.Name.Table, &entry.Pointer.Location)
-	if namespace != "" {
-		entry.Name.Namespace = strings.Split(namespace, ".")
-	}
-	return entry, err
-}
-
-func queryAll[T any](ctx context.Context, tx *sql.Tx, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
-	rows, err := tx.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var values []T
-	for rows.Next() {
-		value, err := scan(rows)
+func (c sqlCatalog) checkName(s session) error {
+	var names []string
+	for _, table := range []string{"iceberg_tables", "iceberg_namespace_properties"} {
+		columns, err := s.columnsOf(table)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		values = append(values, value)
+		if len(columns) == 0 {
+			continue
+		}
+		own, err := queryAll(s, scanText, "SELECT catalog_name FROM "+table+" WHERE catalog_name = ? LIMIT 1", c.name)
+		if err != nil || len(own) > 0 {
+			return err
+		}
+		others, err := queryAll(s, scanText, "SELECT DISTINCT catalog_name FROM "+table)
+		if err != nil {
+			return err
+		}
+		names = append(names, others...)
 	}
-	return values, rows.Err()
+	if len(names) == 0 {
+		return nil
+	}
+	slices.Sort(names)
+	return fault.New(fault.Other, "set catalog-name to one of: "+strings.Join(slices.Compact(names), ", "), "it has no catalog named %q", c.name)
+}
+
+func scanRow(rows *sql.Rows) (row row, err error) {
+	var namespace string
+	err = rows.Scan(&namespace, &row.Name.Table, &row.Pointer.Location, &row.kind)
+	if namespace != "" {
+		row.Name.Namespace = strings.Split(namespace, ".")
+	}
+	return row, err
 }

@@ -78,7 +78,7 @@ func TestConformance(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			catalogtest.Run(t, func(t *testing.T) catalogtest.Fixture {
 				e := newEngine(t, schema)
-				return catalogtest.Fixture{
+				fixture := catalogtest.Fixture{
 					Open: func() (catalog.Catalog, error) { return open(t, "sqlite:///"+e.path, ""), nil },
 					Commit: func(name catalog.Name) string {
 						location := "s3://lake/" + rand.Text()
@@ -89,6 +89,14 @@ func TestConformance(t *testing.T) {
 					Break:  func() { catalogtest.Remove(t, e.path) },
 					Folder: filepath.Dir(e.path),
 				}
+				if schema == secondSchema {
+					fixture.CreateView = func(name catalog.Name) string {
+						location := fixture.Commit(name)
+						e.exec(`UPDATE iceberg_tables SET iceberg_type = 'VIEW' WHERE metadata_location = ?`, location)
+						return location
+					}
+				}
+				return fixture
 			})
 		})
 	}
@@ -111,14 +119,22 @@ func TestBadURIsCreateNothingAndQuoteNoPassword(t *testing.T) {
 	folder := t.TempDir()
 	t.Chdir(folder)
 	for uri, want := range map[string]string{
-		"":                                    "needs the property uri",
-		"sqlite:///missing.db":                "four slashes",
-		"jdbc:sqlite:gone.db?password=hunter": "does not exist",
-		"sqlite:///" + folder:                 "is not a file",
-		"sqlite:///:memory:":                  "in-memory",
-		"jdbc:sqlite::memory:":                "in-memory",
-		"postgresql+psycopg2://u:hunter@db/x": "only SQLite",
-		"jdbc:mysql://db/x?password=hunter":   "only SQLite",
+		"":                                                         "needs the property uri",
+		"sqlite:///missing.db":                                     "four slashes",
+		"jdbc:sqlite:gone.db?password=hunter":                      "does not exist",
+		"sqlite:///" + folder:                                      "is not a file",
+		"sqlite:///:memory:":                                       "in-memory",
+		"jdbc:sqlite::memory:":                                     "in-memory",
+		"jdbc:oracle:thin:u/hunter@db:1521":                        "only SQLite, PostgreSQL, MySQL and MariaDB",
+		"jdbc:mysql://db/x?password=hunter":                        "set jdbc.user",
+		"jdbc:mysql://db?user=u&password=hunter":                   "names no database",
+		"jdbc:mysql://db/x;user=u;password=hunter":                 "start its options with ?",
+		"jdbc:mysql://db/x?user=u&sslMode=hunter":                  "none of DISABLED",
+		"jdbc:mysql://db/x?user=u&password=hunter&ssl_ca=gone.pem": "PEM certificate from gone.pem",
+		"postgresql://u:hunter/x":                                  "does not name a host and a port",
+		"postgresql://u:hunter@db:70000/x":                         "from 1 to 65535",
+		"postgresql://u:hunter@db/x?socketTimeout=1m":              "socketTimeout is",
+		"postgresql://u:hunter'`@db/x?sslmode=on":                  "sslmode is invalid",
 	} {
 		_, err := sqlcatalog.Open(t.Context(), "lake", map[string]string{"uri": uri}, nil)
 		catalogtest.ExpectFailure(t, err, want)
@@ -140,7 +156,7 @@ func TestFileThatIsNotACatalog(t *testing.T) {
 	}
 }
 
-func TestViewsAndOtherCatalogsAreSkipped(t *testing.T) {
+func TestViewsAndOtherCatalogsAreNotTables(t *testing.T) {
 	e := newEngine(t, secondSchema+`INSERT INTO iceberg_tables VALUES
 		('lake', 'db', 'old', 'a', NULL, NULL), ('lake', 'db', 'new', 'b', NULL, 'TABLE'), ('lake', '', 'top', 'c', NULL, 'TABLE'),
 		('lake', 'db', 'view', 'd', NULL, 'VIEW'), ('other', 'db', 'theirs', 'e', NULL, 'TABLE'), ('lake', 'db', 'blank', NULL, NULL, NULL)`)

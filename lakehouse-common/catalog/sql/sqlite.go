@@ -13,6 +13,9 @@ import (
 	"path/filepath"
 
 	sqlite "github.com/glebarez/go-sqlite"
+
+	"lakehouse/common/catalog"
+	"lakehouse/common/fault"
 )
 
 // SQLite's primary result codes.
@@ -37,17 +40,36 @@ func (f sqliteFile) resolve() (string, error) {
 	info, err := os.Stat(string(f))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", fmt.Errorf("the SQLite file %s does not exist; check uri (an absolute path takes four slashes: sqlite:////srv/catalog.db)", f)
+		return "", fault.New(fault.Unreachable, "check uri (an absolute path takes four slashes: sqlite:////srv/catalog.db)", "the SQLite file %s does not exist", f)
 	case err != nil:
-		return "", fmt.Errorf("%w; check uri, and give read access to the user that runs lakehouse", err)
+		return "", fault.New(fault.Unreachable, "check uri, and give read access to the user that runs lakehouse", "%w", err)
 	case !info.Mode().IsRegular():
-		return "", fmt.Errorf("%s is not a file; set uri to the SQLite file itself", f)
+		return "", fault.New(fault.Unreachable, "set uri to the SQLite file itself", "%s is not a file", f)
 	}
 	return filepath.EvalSymlinks(string(f))
 }
 
-// read runs query in one transaction, and leaves no trace in or beside the file.
-func (f sqliteFile) read(ctx context.Context, query func(*sql.Tx) error) error {
+func (f sqliteFile) probe(ctx context.Context) (catalog.Contact, error) {
+	if _, err := f.resolve(); err != nil {
+		return catalog.Contact{}, err
+	}
+	return catalog.Contact{Server: "the SQLite file " + string(f)}, f.read(ctx, func(s session) error {
+		_, err := s.columnsOf("iceberg_tables")
+		return err
+	})
+}
+
+// close has nothing to release: each read opens the file anew, and so holds no
+// lock between sweeps and sees a file that was replaced.
+func (sqliteFile) close() error { return nil }
+
+// read runs in one transaction, and leaves no trace in or beside the file.
+func (f sqliteFile) read(ctx context.Context, read func(session) error) error {
+	query := func(tx *sql.Tx) error {
+		return read(dialect{
+			columnsQuery: "SELECT lower(name) FROM pragma_table_info(?)", noTableAdvice: "set uri to the database that your engines use",
+		}.session(ctx, tx))
+	}
 	path, err := f.resolve()
 	if err != nil {
 		return err
@@ -63,22 +85,22 @@ func (f sqliteFile) read(ctx context.Context, query func(*sql.Tx) error) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	}
-	return fmt.Errorf("the SQLite file %s: %w%s", f, err, advice(err))
+	return fmt.Errorf("the SQLite file %s: %w", f, withAdvice(err))
 }
 
-func advice(err error) string {
+func withAdvice(err error) error {
 	switch resultCode(err) {
 	case codeBusy:
-		return "; another program holds a long transaction on it, so try again when that ends"
+		return fault.New(fault.Busy, "another program holds a long transaction on it, so try again when that ends", "%w", err)
 	case codeReadOnly:
-		return "; a writer died in mid-commit, so open the catalog once with an engine to recover it"
+		return fault.New(fault.Other, "a writer died in mid-commit, so open the catalog once with an engine to recover it", "%w", err)
 	case codeCorrupt, codeNotADB:
-		return "; check that uri names the catalog's database, and restore it if it is damaged"
+		return fault.New(fault.Other, "check that uri names the catalog's database, and restore it if it is damaged", "%w", err)
 	}
 	if errors.Is(err, fs.ErrPermission) {
-		return "; give read access to the user that runs lakehouse"
+		return fault.New(fault.Denied, "give read access to the user that runs lakehouse", "%w", err)
 	}
-	return ""
+	return err
 }
 
 func resultCode(err error) int {

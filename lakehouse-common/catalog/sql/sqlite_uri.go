@@ -3,7 +3,6 @@ package sql
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,7 +11,7 @@ import (
 	"lakehouse/common/storage"
 )
 
-const uriExamples = "sqlite:////srv/catalog.db or jdbc:sqlite:/srv/catalog.db"
+const sqliteExamples = "sqlite:////srv/catalog.db or jdbc:sqlite:/srv/catalog.db"
 
 var (
 	// SQLAlchemy's form: three slashes, then a path that is absolute if it adds a fourth.
@@ -21,19 +20,19 @@ var (
 	anyScheme        = regexp.MustCompile(`^(?i)(jdbc:)?[a-z][a-z0-9+]+:`)
 )
 
-// parseURI finds the database file. Its errors quote no more of the URI than
+// parseSQLiteURI finds the database file. Its errors quote no more of the URI than
 // the scheme or the file's path, as the rest can hold a password.
-func parseURI(uri string) (sqliteFile, error) {
+func parseSQLiteURI(uri string) (sqliteFile, error) {
 	path, _, _ := strings.Cut(uri, "?")
 	switch scheme := anyScheme.FindString(path); {
 	case path == "":
-		return "", errors.New("an sql catalog needs the property uri, such as " + uriExamples)
+		return "", errors.New("an sql catalog needs the property uri, such as " + serverExamples + ", or " + sqliteExamples)
 	case sqlAlchemyPrefix.MatchString(path):
 		path = sqlAlchemyPrefix.ReplaceAllString(path, "")
 	case jdbcPrefix.MatchString(path):
 		path = jdbcPrefix.ReplaceAllString(path, "")
 	case scheme != "" && scheme != "file:":
-		return "", fmt.Errorf("uri starts with %q, but only SQLite files can be read; write it as %s", scheme, uriExamples)
+		return "", fmt.Errorf("uri starts with %q, but only SQLite, PostgreSQL, MySQL and MariaDB can be read; write it as %s", scheme, serverExamples)
 	}
 	if rest, isFileURI := strings.CutPrefix(storage.Identity(path), "file:"); isFileURI {
 		path = rest
@@ -41,10 +40,10 @@ func parseURI(uri string) (sqliteFile, error) {
 		path = storage.Identity(path)
 	}
 	if path == "" || path == ":memory:" {
-		return "", errors.New("uri names an in-memory database, which no other program can read; give a file, such as " + uriExamples)
+		return "", errors.New("uri names an in-memory database, which no other program can read; give a file, such as " + sqliteExamples)
 	}
 	// Drivers differ over whether the path is percent-encoded.
-	if decoded, err := url.PathUnescape(path); err == nil && !exists(path) && exists(decoded) {
+	if decoded := unescape(path); !exists(path) && exists(decoded) {
 		path = decoded
 	}
 	absolute, err := filepath.Abs(path)
