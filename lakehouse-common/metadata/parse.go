@@ -45,20 +45,9 @@ type document struct {
 
 // Parse reads a metadata file, compressed with gzip or not.
 func Parse(data []byte) (*Table, error) {
-	data, err := decompress(data)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
-	}
-	if len(data) > 0 && data[0] >= 0xef {
-		// A byte order mark: someone mended the file in an editor.
-		data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
-	if len(bytes.TrimSpace(data)) == 0 {
-		return nil, fmt.Errorf("%w: it is empty", ErrDamaged)
-	}
 	var doc document
-	if err := json.Unmarshal(data, &doc); err != nil {
-		return nil, fmt.Errorf("%w: %s", ErrDamaged, describeJSONError(err, len(data)))
+	if err := decode(data, &doc); err != nil {
+		return nil, err
 	}
 	switch {
 	case doc.ViewUUID != "":
@@ -69,6 +58,24 @@ func Parse(data []byte) (*Table, error) {
 		return nil, fmt.Errorf("%w: it has no location", ErrDamaged)
 	}
 	return doc.table(), nil
+}
+
+func decode(data []byte, doc any) error {
+	data, err := decompress(data)
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	if len(data) > 0 && data[0] >= 0xef {
+		// A byte order mark: someone mended the file in an editor.
+		data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return fmt.Errorf("%w: it is empty", ErrDamaged)
+	}
+	if err := json.Unmarshal(data, doc); err != nil {
+		return fmt.Errorf("%w: %s", ErrDamaged, describeJSONError(err, len(data)))
+	}
+	return nil
 }
 
 func decompress(data []byte) ([]byte, error) {

@@ -87,6 +87,9 @@ func (a *App) Close() error {
 	if a.Jobs != nil {
 		err = a.Jobs.Close()
 	}
+	if a.Catalogs != nil {
+		a.Catalogs.Disconnect()
+	}
 	return errors.Join(err, a.db.Close())
 }
 

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 
 	"lakehouse/api/internal/billing"
@@ -10,13 +11,15 @@ import (
 	"lakehouse/api/internal/config"
 	"lakehouse/api/internal/database"
 	"lakehouse/api/internal/ledger"
+	"lakehouse/api/internal/listings"
 	"lakehouse/api/internal/server"
 )
 
-// books is the ledger and its prices. It implements catalogs.Ledger.
+// books is what sweeps record, and its prices. It implements catalogs.Ledger.
 type books struct {
-	billing *billing.Service
-	ledger  *ledger.Ledger
+	billing  *billing.Service
+	ledger   *ledger.Ledger
+	listings *listings.Store
 }
 
 func openBooks(ctx context.Context, db *database.DB, pricing config.Pricing, options Options) (books, error) {
@@ -26,35 +29,45 @@ func openBooks(ctx context.Context, db *database.DB, pricing config.Pricing, opt
 	if err != nil {
 		return books{}, err
 	}
-	opened := books{billing: prices, ledger: ledger.New(db, prices)}
+	opened := books{billing: prices, ledger: ledger.New(db, prices), listings: listings.New(db)}
 	if options.Now != nil {
-		opened.ledger.Now = options.Now
+		opened.ledger.Now, opened.listings.Now = options.Now, options.Now
 	}
 	return opened, nil
 }
 
 func unopenedBooks() books {
-	return books{billing: &billing.Service{}, ledger: &ledger.Ledger{}}
+	return books{billing: &billing.Service{}, ledger: &ledger.Ledger{}, listings: &listings.Store{}}
 }
 
 func (b books) register(api *server.API) {
 	b.ledger.Register(api)
+	b.listings.Register(api)
 	b.billing.Register(api)
 }
 
 func (b books) sweeper(logger *slog.Logger) collector.SweepFunc {
-	return collector.NewSweeper(b.ledger, logger).Sweep
+	return collector.NewSweeper(b.ledger, b.listings, logger).Sweep
 }
 
 func (b books) Untrack(ctx context.Context, catalog string) error {
-	return b.ledger.Untrack(ctx, catalog)
+	return errors.Join(b.ledger.Untrack(ctx, catalog), b.listings.Untrack(ctx, catalog))
 }
 
 func (b books) Totals(ctx context.Context) (map[string]catalogs.Totals, error) {
 	found, err := b.ledger.CatalogTotals(ctx)
+	if err != nil {
+		return nil, err
+	}
 	totals := make(map[string]catalogs.Totals, len(found))
 	for name, total := range found {
 		totals[name] = catalogs.Totals{Tables: total.Tables, Troubled: total.Troubled, ChargedBytes: total.ChargedBytes}
+	}
+	outages, err := b.ledger.Outages(ctx)
+	for name, outage := range outages {
+		total := totals[name]
+		total.Stale = &catalogs.Staleness{Since: outage.Since, Reason: outage.Reason}
+		totals[name] = total
 	}
 	return totals, err
 }

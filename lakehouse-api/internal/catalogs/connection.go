@@ -2,6 +2,7 @@ package catalogs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -37,20 +38,24 @@ type Connection struct {
 	Filter  catalog.Filter
 }
 
-// Connect opens a saved catalog. The caller closes the connection's Catalog.
+// ErrRemoved is Connect's error for a catalog that is no longer saved.
+var ErrRemoved = errors.New("has been removed; add it again to collect it")
+
+// Connect opens a saved catalog, or shares the connection of an earlier sweep.
+// The caller closes the connection's Catalog.
 func (s *Service) Connect(ctx context.Context, name string) (Connection, error) {
 	saved, found, err := find(s.db.Read(ctx), name)
 	if err != nil {
 		return Connection{}, err
 	}
 	if !found || saved.Removing {
-		return Connection{}, jobs.Permanent(fmt.Errorf("the catalog %s has been removed; add it again to collect it", name))
+		return Connection{}, jobs.Permanent(fmt.Errorf("the catalog %s %w", name, ErrRemoved))
 	}
 	definition, err := s.definitionOf(saved)
 	if err != nil {
 		return Connection{}, jobs.Permanent(err)
 	}
-	return s.drivers.connect(ctx, definition)
+	return s.connections.lease(definition, func() (Connection, error) { return s.drivers.connect(ctx, definition) })
 }
 
 func (d Drivers) connect(ctx context.Context, definition Definition) (Connection, error) {
@@ -69,10 +74,11 @@ func (d Drivers) connect(ctx context.Context, definition Definition) (Connection
 	}
 	opened, err := open(ctx, definition.Name, definition.Properties, store)
 	if err != nil {
+		_ = storage.Close(store)
 		return Connection{}, secrets.clean(err)
 	}
 	return Connection{
-		Catalog: redactedCatalog{opened, secrets},
+		Catalog: redactedCatalog{opened, store, secrets},
 		Store:   redactedStore{store, secrets},
 		PathMap: storage.NewPathMap(definition.PathMap),
 		Filter:  filter,
@@ -98,6 +104,8 @@ func (e redactedError) Unwrap() error { return e.cause }
 
 type redactedCatalog struct {
 	inner catalog.Catalog
+	// store is closed with the catalog.
+	store storage.Store
 	redactor
 }
 
@@ -123,7 +131,9 @@ func (c redactedCatalog) Current(ctx context.Context, name catalog.Name, known c
 	return pointer, c.clean(err)
 }
 
-func (c redactedCatalog) Close() error { return c.clean(c.inner.Close()) }
+func (c redactedCatalog) Close() error {
+	return c.clean(errors.Join(c.inner.Close(), storage.Close(c.store)))
+}
 
 type redactedStore struct {
 	inner storage.Store
@@ -132,7 +142,10 @@ type redactedStore struct {
 
 func (s redactedStore) Open(ctx context.Context, path string) (io.ReadCloser, error) {
 	content, err := s.inner.Open(ctx, path)
-	return content, s.clean(err)
+	if err != nil {
+		return nil, s.clean(err)
+	}
+	return redactedFile{content, s.redactor}, nil
 }
 
 func (s redactedStore) Stat(ctx context.Context, path string) (storage.Object, error) {
@@ -143,4 +156,17 @@ func (s redactedStore) Stat(ctx context.Context, path string) (storage.Object, e
 func (s redactedStore) List(ctx context.Context, folder string) ([]storage.Object, error) {
 	objects, err := s.inner.List(ctx, folder)
 	return objects, s.clean(err)
+}
+
+type redactedFile struct {
+	io.ReadCloser
+	redactor
+}
+
+func (f redactedFile) Read(into []byte) (int, error) {
+	count, err := f.ReadCloser.Read(into)
+	if err == io.EOF {
+		return count, err
+	}
+	return count, f.clean(err)
 }

@@ -19,6 +19,7 @@ import (
 // Totals sums a catalog's tables.
 type Totals struct {
 	Tables, Troubled, ChargedBytes int64
+	Stale                          *Staleness
 }
 
 // Ledger is what catalogs need of the ledger.
@@ -42,6 +43,8 @@ type Service struct {
 	queue   Queue
 	ledger  Ledger
 	logger  *slog.Logger
+
+	connections connectionCache
 }
 
 // New returns the service.
@@ -140,6 +143,7 @@ func (s *Service) remove(ctx context.Context, name string) error {
 	if err := s.queue.CancelAll(ctx, name); err != nil {
 		return err
 	}
+	s.connections.forget(name)
 	if err := s.ledger.Untrack(ctx, name); err != nil {
 		return err
 	}
@@ -210,6 +214,7 @@ func (s *Service) views(ctx context.Context, records []record) ([]Catalog, error
 	for i := range views {
 		total := totals[views[i].Name]
 		views[i].Tables, views[i].Troubled, views[i].ChargedBytes = total.Tables, total.Troubled, total.ChargedBytes
+		views[i].Stale = total.Stale
 	}
 	return views, err
 }

@@ -57,6 +57,7 @@ type Catalog struct {
 	Origin      Origin            `json:"origin" enum:"api,config"`
 	ReadOnly    bool              `json:"read_only" doc:"It comes from the config file, and is changed there."`
 	Problem     string            `json:"problem" doc:"Why it cannot be collected as saved, such as a lost secret key."`
+	Stale       *Staleness        `json:"stale,omitempty" doc:"Set while the last sweep could not reach all of the catalog."`
 	NextRunAt   *time.Time        `json:"next_run_at"`
 	jobs.Activity
 	Tables       int64     `json:"tables"`
@@ -64,6 +65,12 @@ type Catalog struct {
 	ChargedBytes int64     `json:"charged_bytes"`
 	CreatedAt    time.Time `json:"created_at"`
 	UpdatedAt    time.Time `json:"updated_at"`
+}
+
+// Staleness is why a catalog's figures are out of date.
+type Staleness struct {
+	Since  time.Time `json:"since" doc:"When the first of the sweeps that failed ended."`
+	Reason string    `json:"reason" doc:"The last sweep's error."`
 }
 
 // ConnectionTest is the result of trying a catalog without saving it.

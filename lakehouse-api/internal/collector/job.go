@@ -2,10 +2,12 @@ package collector
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"lakehouse/api/internal/catalogs"
 	"lakehouse/api/internal/jobs"
+	"lakehouse/common/catalog"
 )
 
 // Connector opens a saved catalog.
@@ -25,21 +27,35 @@ const slowFailure = 5 * time.Second
 func SweepJob(connector Connector, sweep SweepFunc) jobs.Handler {
 	return func(ctx context.Context, job jobs.Job, report func(jobs.Progress)) error {
 		started, watched := time.Now(), job.Trigger != jobs.Scheduled
-		var progress Progress
 		connection, err := connector.Connect(ctx, job.Catalog)
-		if err == nil {
-			defer func() { _ = connection.Catalog.Close() }()
-			source := Source{
-				Name: job.Catalog, Catalog: connection.Catalog, Store: connection.Store,
-				PathMap: connection.PathMap, Includes: connection.Filter.Includes,
-			}
-			progress, err = sweep(ctx, source, Options{RetryIncomplete: watched}, report)
-			report(progress)
+		if errors.Is(err, catalogs.ErrRemoved) {
+			return jobs.Permanent(err)
 		}
+		if err != nil {
+			connection = catalogs.Connection{Catalog: unopened{err}}
+		}
+		defer func() { _ = connection.Catalog.Close() }()
+		source := Source{
+			Name: job.Catalog, Catalog: connection.Catalog, Store: connection.Store,
+			PathMap: connection.PathMap, Includes: connection.Filter.Includes,
+		}
+		progress, err := sweep(ctx, source, Options{RetryIncomplete: watched}, report)
+		report(progress)
 		// Whoever is waiting would rather learn of a wrong address than sit through it again.
 		if err != nil && watched && progress.Total == 0 && time.Since(started) > slowFailure {
 			return jobs.Permanent(err)
 		}
 		return err
 	}
+}
+
+// unopened stands for a catalog that could not be opened, so that its tables go stale as in any outage.
+type unopened struct{ cause error }
+
+func (u unopened) Probe(context.Context) (catalog.Contact, error) { return catalog.Contact{}, u.cause }
+func (u unopened) List(context.Context) (catalog.Listing, error)  { return catalog.Listing{}, u.cause }
+func (unopened) Close() error                                     { return nil }
+
+func (u unopened) Current(context.Context, catalog.Name, catalog.Pointer) (catalog.Pointer, error) {
+	return catalog.Pointer{}, u.cause
 }

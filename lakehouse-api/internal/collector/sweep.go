@@ -6,33 +6,38 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
+	"reflect"
 	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"lakehouse/api/internal/ledger"
+	"lakehouse/api/internal/listings"
 	"lakehouse/api/internal/namespace"
 	"lakehouse/common/catalog"
-	"lakehouse/common/inventory"
 )
 
-const (
-	// Asking for a pointer waits on the network; reading a table also needs memory.
-	concurrentPointers = 32
-	concurrentReads    = 8
-	maxListedFailures  = 100
-)
+// Asking for a pointer only waits on the network.
+const concurrentPointers = 32
+
+// Listings records what a catalog holds beside its Iceberg tables.
+type Listings interface {
+	Record(ctx context.Context, sighting listings.Sighting) error
+}
 
 // Sweeper brings the ledger up to date with a catalog.
 type Sweeper struct {
-	ledger *ledger.Ledger
-	logger *slog.Logger
+	ledger      *ledger.Ledger
+	listings    Listings
+	logger      *slog.Logger
+	sharedReads chan struct{}
 }
 
-// NewSweeper returns a sweeper that records into book.
-func NewSweeper(book *ledger.Ledger, logger *slog.Logger) *Sweeper {
-	return &Sweeper{ledger: book, logger: logger}
+// NewSweeper returns a sweeper that records tables into book, and the rest into listings.
+func NewSweeper(book *ledger.Ledger, listings Listings, logger *slog.Logger) *Sweeper {
+	return &Sweeper{ledger: book, listings: listings, logger: logger, sharedReads: make(chan struct{}, sharedReads)}
 }
 
 type nameKey struct{ namespace, table string }
@@ -42,10 +47,11 @@ func keyOf(name catalog.Name) nameKey { return nameKey{namespace.Encode(name.Nam
 // sweep is one pass over a catalog.
 type sweep struct {
 	*Sweeper
-	source  Source
-	options Options
-	report  func(Progress)
-	reads   chan struct{}
+	source   Source
+	options  Options
+	report   func(Progress)
+	reads    readSlots
+	breakers *breakers
 	// A name can have two tables between a drop and the sweep that records it.
 	byName     map[nameKey][]ledger.Tracked
 	byIdentity map[string][]ledger.Tracked
@@ -57,11 +63,16 @@ type sweep struct {
 	// settled are the names whose table is known, so that any other of that name is gone.
 	settled map[nameKey]bool
 	renamed map[int64]nameKey
+	// problems are the tables to be given each problem, or with "" to have theirs cleared.
+	problems   map[string][]int64
+	outages    int
+	lastOutage error
 }
 
 // Sweep collects every table of a catalog whose pointer has moved. A table
-// that cannot be read is a Failure in the progress; an error means that the
-// catalog could not be listed in full, and then no table is taken for dropped.
+// that cannot be read is a Failure in the progress. An error means that the
+// catalog could not be listed in full, and then no table is taken for dropped,
+// or that one of its servers is down. Either leaves the catalog stale.
 func (s *Sweeper) Sweep(ctx context.Context, source Source, options Options, report func(Progress)) (Progress, error) {
 	tracked, err := s.ledger.Tracked(ctx, source.Name)
 	if err != nil {
@@ -70,10 +81,12 @@ func (s *Sweeper) Sweep(ctx context.Context, source Source, options Options, rep
 	if source.Includes == nil {
 		source.Includes = func(catalog.Name) bool { return true }
 	}
+	breakers := newBreakers()
+	source.Catalog, source.Store = guardedCatalog{source.Catalog, breakers}, guardedStore{source.Store, breakers}
 	w := &sweep{
-		Sweeper: s, source: source, options: options, report: report, reads: make(chan struct{}, concurrentReads),
+		Sweeper: s, source: source, options: options, report: report, reads: newReadSlots(s.sharedReads), breakers: breakers,
 		byName: map[nameKey][]ledger.Tracked{}, byIdentity: map[string][]ledger.Tracked{}, found: map[int64]bool{}, settled: map[nameKey]bool{},
-		renamed: map[int64]nameKey{},
+		renamed: map[int64]nameKey{}, problems: map[string][]int64{},
 	}
 	for _, table := range tracked {
 		w.byName[keyOf(table.Name)] = append(w.byName[keyOf(table.Name)], table)
@@ -81,8 +94,19 @@ func (s *Sweeper) Sweep(ctx context.Context, source Source, options Options, rep
 	}
 	listedMs := s.ledger.Now().UnixMilli()
 	listing, listErr := source.Catalog.List(ctx)
+	if slices.ContainsFunc(tracked, func(table ledger.Tracked) bool { return table.Problem != "" }) {
+		// A run of tables that always fail must not always trip a breaker ahead of the same others.
+		rand.Shuffle(len(listing.Tables), reflect.Swapper(listing.Tables))
+	}
 	listed := w.collectAll(ctx, listing.Tables)
-	err = w.endMissing(ctx, tracked, listed, listErr == nil)
+	err = errors.Join(w.endMissing(ctx, tracked, listed, listErr), s.listings.Record(ctx, listings.Sighting{
+		Catalog: source.Name, Listing: listing, Whole: listErr == nil, Includes: source.Includes, Files: w.files(catalog.Pointer{}),
+	}))
+	outage := w.outage(listErr)
+	if ctx.Err() == nil {
+		// Before the listing is noted, as tables are stale from the one before.
+		err = errors.Join(err, w.storeProblems(ctx, outage))
+	}
 	if err == nil && listErr == nil {
 		err = s.ledger.NoteListing(ctx, source.Name, listedMs)
 	}
@@ -90,7 +114,7 @@ func (s *Sweeper) Sweep(ctx context.Context, source Source, options Options, rep
 		// What was recorded stays, so its shared files must not be left counted twice.
 		return w.progress, errors.Join(ctx.Err(), s.ledger.SettleShares(context.WithoutCancel(ctx)))
 	}
-	return w.progress, errors.Join(listErr, err, s.ledger.SettleShares(ctx))
+	return w.progress, errors.Join(outage, err, s.ledger.SettleShares(ctx))
 }
 
 // collectAll collects the included entries, and returns their names.
@@ -156,29 +180,9 @@ func (w *sweep) collectOrNoteFailure(ctx context.Context, entry catalog.Entry) {
 	}
 }
 
-func (w *sweep) noteFailure(ctx context.Context, name catalog.Name, failure error) {
-	w.logger.WarnContext(ctx, "cannot collect a table", "catalog", w.source.Name, "table", name.String(), "error", failure)
-	if panicked, ok := errors.AsType[*inventory.PanicError](failure); ok {
-		w.logger.ErrorContext(ctx, "a table caused a panic", "stack", string(panicked.Stack))
-	}
-	var err error
-	if known := w.byName[keyOf(name)]; len(known) == 0 {
-		err = w.ledger.AddPending(ctx, w.source.Name, name, failure.Error())
-	} else if last := known[len(known)-1]; last.Problem != failure.Error() {
-		err = w.ledger.SetProblem(ctx, last.ID, failure.Error())
-	}
-	if err != nil {
-		w.logger.ErrorContext(ctx, "cannot record why a table failed", "catalog", w.source.Name, "table", name.String(), "error", err)
-	}
-	w.count(func(p *Progress) {
-		if p.Failed++; len(p.Failures) < maxListedFailures {
-			p.Failures = append(p.Failures, Failure{Table: name.String(), Message: failure.Error()})
-		}
-	})
-}
-
 // endMissing stops charging the tracked tables that are now excluded or gone.
-func (w *sweep) endMissing(ctx context.Context, tracked []ledger.Tracked, listed map[nameKey]bool, wholeListing bool) error {
+// Those that a failed listing did not reach are only stale.
+func (w *sweep) endMissing(ctx context.Context, tracked []ledger.Tracked, listed map[nameKey]bool, listErr error) error {
 	for _, table := range tracked {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -188,7 +192,10 @@ func (w *sweep) endMissing(ctx context.Context, tracked []ledger.Tracked, listed
 		case w.found[table.ID]:
 		case !w.source.Includes(table.Name):
 			err = w.ledger.Exclude(ctx, table.ID)
-		case !wholeListing:
+		case listErr != nil:
+			if !listed[key] {
+				w.setProblemLater(table, "its catalog could not be listed: "+listErr.Error())
+			}
 		case w.settled[key] || (!listed[key] && w.confirmGone(ctx, table)):
 			if err = w.ledger.Drop(ctx, table.ID); err == nil && table.Identity != "" {
 				w.count(func(p *Progress) { p.Dropped++ })

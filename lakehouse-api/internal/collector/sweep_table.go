@@ -25,8 +25,8 @@ type tableResult struct {
 	changed, incomplete bool
 }
 
-func (w *sweep) files() inventory.Source {
-	return inventory.Source{Store: w.source.Store, PathMap: w.source.PathMap}
+func (w *sweep) files(pointer catalog.Pointer) inventory.Source {
+	return inventory.Source{Store: storage.WithCredentials(w.source.Store, pointer.Credentials), PathMap: w.source.PathMap}
 }
 
 func (w *sweep) collect(ctx context.Context, entry catalog.Entry) (result tableResult, err error) {
@@ -44,18 +44,15 @@ func (w *sweep) collect(ctx context.Context, entry catalog.Entry) (result tableR
 	}
 	for _, table := range known {
 		if w.isCurrent(table, pointer) {
-			if table.Problem != "" {
-				err = w.ledger.SetProblem(ctx, table.ID, "")
-			}
-			return tableResult{tableID: table.ID, incomplete: table.Incomplete}, err
+			w.setProblemLater(table, "")
+			return tableResult{tableID: table.ID, incomplete: table.Incomplete}, nil
 		}
 	}
-	select {
-	case w.reads <- struct{}{}:
-		defer func() { <-w.reads }()
-	case <-ctx.Done():
-		return result, ctx.Err()
+	release, err := w.reads.take(ctx)
+	if err != nil {
+		return result, err
 	}
+	defer release()
 	return w.read(ctx, entry.Name, pointer)
 }
 
@@ -108,14 +105,14 @@ func (w *sweep) record(ctx context.Context, name catalog.Name, pointer catalog.P
 	}
 	return w.ledger.Record(ctx, ledger.Sighting{
 		TableID: tableID, Catalog: w.source.Name, Name: name, ETag: pointer.ETag,
-		Version: version, Source: w.files(), PointerMoved: pointerMoved,
+		Version: version, Source: w.files(pointer), PointerMoved: pointerMoved,
 	})
 }
 
 // load prefers the file to what a catalog sent, which may leave snapshots out.
 func (w *sweep) load(ctx context.Context, pointer catalog.Pointer) (inventory.Version, error) {
 	if pointer.Location != "" {
-		version, err := w.files().Load(ctx, pointer.Location)
+		version, err := w.files(pointer).Load(ctx, pointer.Location)
 		if pointer.Metadata == nil || !errors.Is(err, storage.ErrNotFound) {
 			return version, err
 		}

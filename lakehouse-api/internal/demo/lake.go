@@ -66,6 +66,10 @@ func (l *lake) write(ctx context.Context, sweep func(moment time.Time) error) er
 	if err := os.MkdirAll(l.dir, 0o750); err != nil {
 		return err
 	}
+	views, err := l.writeViews()
+	if err != nil {
+		return err
+	}
 	for _, moment := range l.sweepMoments() {
 		group, groupCtx := errgroup.WithContext(ctx)
 		group.SetLimit(runtime.GOMAXPROCS(0))
@@ -80,7 +84,7 @@ func (l *lake) write(ctx context.Context, sweep func(moment time.Time) error) er
 		if err := group.Wait(); err != nil {
 			return err
 		}
-		if err := writeSQLCatalog(ctx, catalogFile(l.dir), l.tables()); err != nil {
+		if err := writeSQLCatalog(ctx, catalogFile(l.dir), l.tables(), views); err != nil {
 			return err
 		}
 		if err := sweep(moment); err != nil {

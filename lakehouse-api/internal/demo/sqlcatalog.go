@@ -24,8 +24,8 @@ DELETE FROM iceberg_tables;`
 
 func catalogFile(lakeDir string) string { return filepath.Join(lakeDir, analyticsCatalog+".db") }
 
-// writeSQLCatalog makes the SQL catalog point at the current version of each of its tables.
-func writeSQLCatalog(ctx context.Context, path string, tables []*table) (err error) {
+// writeSQLCatalog makes the SQL catalog point at the current version of each of its tables and views.
+func writeSQLCatalog(ctx context.Context, path string, tables []*table, views map[string]string) (err error) {
 	address := url.URL{Scheme: "file", Path: path, RawQuery: "_pragma=synchronous(OFF)"}
 	db, err := sql.Open(sqlite.DriverName, address.String())
 	if err != nil {
@@ -40,13 +40,13 @@ func writeSQLCatalog(ctx context.Context, path string, tables []*table) (err err
 	if err != nil {
 		return err
 	}
-	if err := register(ctx, tx, tables); err != nil {
+	if err := register(ctx, tx, tables, views); err != nil {
 		return errors.Join(err, tx.Rollback())
 	}
 	return tx.Commit()
 }
 
-func register(ctx context.Context, tx *sql.Tx, tables []*table) error {
+func register(ctx context.Context, tx *sql.Tx, tables []*table, views map[string]string) error {
 	if _, err := tx.ExecContext(ctx, resetCatalog); err != nil {
 		return err
 	}
@@ -54,17 +54,24 @@ func register(ctx context.Context, tx *sql.Tx, tables []*table) error {
 		if t.catalog != analyticsCatalog {
 			continue
 		}
-		namespace, name := splitName(t.name)
-		_, err := tx.ExecContext(ctx, `INSERT INTO iceberg_tables VALUES (?, ?, ?, ?, NULL, 'TABLE')`,
-			t.catalog, namespace, name, t.Version().Path)
-		if err != nil {
+		if err := insert(ctx, tx, "TABLE", t.name, t.Version().Path); err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `INSERT OR IGNORE INTO iceberg_namespace_properties VALUES (?, ?, 'exists', 'true')`,
-			t.catalog, namespace)
-		if err != nil {
+	}
+	for name, location := range views {
+		if err := insert(ctx, tx, "VIEW", name, location); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func insert(ctx context.Context, tx *sql.Tx, kind, dotted, location string) error {
+	namespace, name := splitName(dotted)
+	_, err := tx.ExecContext(ctx, `INSERT INTO iceberg_tables VALUES (?, ?, ?, ?, NULL, ?)`, analyticsCatalog, namespace, name, location, kind)
+	if err != nil {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `INSERT OR IGNORE INTO iceberg_namespace_properties VALUES (?, ?, 'exists', 'true')`, analyticsCatalog, namespace)
+	return err
 }

@@ -32,7 +32,7 @@ func (l *Ledger) Untrack(ctx context.Context, catalogName string) error {
 			return err
 		}
 	}
-	return l.SettleShares(ctx)
+	return errors.Join(l.NoteOutage(ctx, catalogName, ""), l.SettleShares(ctx))
 }
 
 // NoteListing records that a catalog was listed in full at a time, and that

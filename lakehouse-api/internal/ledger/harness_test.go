@@ -17,6 +17,7 @@ import (
 	"lakehouse/api/internal/database"
 	"lakehouse/api/internal/database/databasetest"
 	"lakehouse/api/internal/ledger"
+	"lakehouse/api/internal/listings"
 	"lakehouse/api/internal/server"
 	"lakehouse/api/internal/server/servertest"
 	"lakehouse/common/catalog"
@@ -149,7 +150,7 @@ func (l *lake) source(catalogName string) collector.Source {
 }
 
 func (l *lake) sweeper() *collector.Sweeper {
-	return collector.NewSweeper(l.ledger, slog.New(slog.DiscardHandler))
+	return collector.NewSweeper(l.ledger, listings.New(l.db), slog.New(slog.DiscardHandler))
 }
 
 func (l *lake) trySweep(catalogName string, options collector.Options) (collector.Progress, error) {

@@ -1,6 +1,9 @@
 package ledger
 
-import "lakehouse/api/internal/server"
+import (
+	"lakehouse/api/internal/database"
+	"lakehouse/api/internal/server"
+)
 
 type partitionsInput struct {
 	ByID
@@ -17,7 +20,7 @@ func listPartitions(r reading, in *partitionsInput) (page server.Page[Partition]
 	}
 	const heldBytes = "live_bytes + pinned_bytes + history_bytes"
 	column := map[string]string{"name": "name", "bytes": heldBytes, "files": "data_files", "records": "records"}[in.Sort]
-	query = query.Where(heldBytes + " + data_files > 0").Scopes(containing("search_name", in.Text))
+	query = query.Where(heldBytes + " + data_files > 0").Scopes(database.Containing("search_name", in.Text))
 	page, err = server.Paginate[Partition](query.Order(column+in.direction(in.Sort)+", id"), in.PageParams)
 	for i, partition := range page.Items {
 		page.Items[i].RunRate = r.runRate(partition.LiveBytes + partition.PinnedBytes + partition.HistoryBytes)

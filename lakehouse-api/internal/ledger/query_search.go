@@ -5,6 +5,7 @@ import (
 
 	"gorm.io/gorm/clause"
 
+	"lakehouse/api/internal/database"
 	"lakehouse/api/internal/server"
 )
 
@@ -21,7 +22,7 @@ func search(r reading, in *searchInput) (page server.Page[Match], err error) {
 	exactFirst := clause.OrderBy{Expression: clause.Expr{
 		SQL: "LOWER(name) = ? DESC, ended_ms IS NULL DESC, charged_bytes DESC, id", Vars: []any{strings.ToLower(strings.TrimSpace(in.Text))},
 	}}
-	if err := r.tables().Scopes(containing("search_name", in.Text)).Order(exactFirst).Limit(matchesOfAKind).Find(&tables).Error; err != nil {
+	if err := r.tables().Scopes(database.Containing("search_name", in.Text)).Order(exactFirst).Limit(matchesOfAKind).Find(&tables).Error; err != nil {
 		return page, err
 	}
 	var matches []Match
@@ -33,7 +34,7 @@ func search(r reading, in *searchInput) (page server.Page[Match], err error) {
 	}
 
 	var writers []WriterRef
-	err = r.tx.Table("writers").Scopes(containing("writers.search_name", in.Text)).
+	err = r.tx.Table("writers").Scopes(database.Containing("writers.search_name", in.Text)).
 		Where("EXISTS (?)", r.ofTables("commits").Select("1").Where("commits.writer_id = writers.id")).
 		Order("LENGTH(name), id").Limit(matchesOfAKind).Find(&writers).Error
 	if err != nil {
@@ -48,7 +49,7 @@ func search(r reading, in *searchInput) (page server.Page[Match], err error) {
 		ColumnName string
 	}
 	err = r.ofTables("table_columns").Select(tableKeyColumns + ", table_columns.name AS column_name").
-		Scopes(containing("table_columns.search_name", in.Text)).Where("tables.ended_ms IS NULL").
+		Scopes(database.Containing("table_columns.search_name", in.Text)).Where("tables.ended_ms IS NULL").
 		Order("LENGTH(table_columns.name), tables.charged_bytes DESC, tables.id").Limit(matchesOfAKind).Scan(&columns).Error
 	if err != nil {
 		return page, err

@@ -20,7 +20,7 @@ type tablesInput struct {
 }
 
 func listTables(r reading, in *tablesInput) (page server.Page[Table], err error) {
-	query := r.tables().Scopes(in.Apply, containing("search_name", in.Text))
+	query := r.tables().Scopes(in.Apply, database.Containing("search_name", in.Text))
 	switch in.State {
 	case stateActive:
 		query = query.Where("ended_ms IS NULL")

@@ -11,7 +11,6 @@ import (
 	"lakehouse/api/internal/namespace"
 	"lakehouse/api/internal/server"
 	"lakehouse/common/catalog"
-	"lakehouse/common/cost"
 	"lakehouse/common/storage"
 )
 
@@ -54,34 +53,6 @@ func (l *Ledger) Tracked(ctx context.Context, catalogName string) ([]Tracked, er
 
 func (t tableRow) catalogName() catalog.Name {
 	return catalog.Name{Namespace: namespace.Decode(t.Namespace), Table: t.Name}
-}
-
-// SetProblem records why a table could not be read, or with "" that it could.
-func (l *Ledger) SetProblem(ctx context.Context, tableID int64, problem string) error {
-	return l.db.Write(ctx, func(tx *gorm.DB) error {
-		columns := map[string]any{"problem": strings.ToValidUTF8(problem, "\ufffd"), "stale_since_day": nil}
-		if problem != "" {
-			since, err := l.lastKnownDay(tx, tableID)
-			if err != nil {
-				return err
-			}
-			columns["stale_since_day"] = gorm.Expr("COALESCE(stale_since_day, ?)", since)
-		}
-		return setColumns(tx, tableID, columns)
-	})
-}
-
-// lastKnownDay is when a table was last found as the ledger has it.
-func (l *Ledger) lastKnownDay(tx *gorm.DB, tableID int64) (cost.Day, error) {
-	var collectedMs, listedMs int64
-	err := tx.Raw(`
-		SELECT COALESCE(collected_ms, 0), COALESCE(listed_ms, 0)
-		FROM tables LEFT JOIN catalog_listings USING (catalog) WHERE id = ?`, tableID).Row().Scan(&collectedMs, &listedMs)
-	if err != nil {
-		return 0, err
-	}
-	terms, err := l.billing.Terms(tx)
-	return terms.Calendar.DayAt(max(collectedMs, listedMs)), err
 }
 
 // AddPending lists a table that could not be read, so that it is not overlooked.

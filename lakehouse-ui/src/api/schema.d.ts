@@ -280,6 +280,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/other-tables": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the catalogs' tables that are not Iceberg's */
+        get: operations["list-other-tables"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/overview": {
         parameters: {
             query?: never;
@@ -488,6 +505,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/views": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List views */
+        get: operations["list-views"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/views/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a view, with its current SQL */
+        get: operations["get-view"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/views/{id}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a view's versions, expired ones included, newest first */
+        get: operations["list-view-versions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/writers": {
         parameters: {
             query?: never;
@@ -617,6 +685,8 @@ export interface components {
             /** @description It comes from the config file, and is changed there. */
             read_only: boolean;
             schedule: string;
+            /** @description Set while the last sweep could not reach all of the catalog. */
+            stale?: components["schemas"]["Staleness"];
             /** Format: int64 */
             tables: number;
             time_zone: string;
@@ -806,6 +876,8 @@ export interface components {
             /** @description Five cron fields, or a shorthand such as @hourly or @every 10m. With none, the catalog is collected only on request. */
             schedule?: string;
             /** @description Ignored. */
+            readonly stale?: unknown;
+            /** @description Ignored. */
             readonly tables?: unknown;
             /** @description The schedule's IANA time zone. UTC unless set. */
             time_zone?: string;
@@ -911,6 +983,14 @@ export interface components {
             namespace: string[];
             /** Format: int64 */
             tables: number;
+        };
+        OtherTable: {
+            catalog: string;
+            /** @description Such as hive, delta, hudi or paimon. */
+            format: string;
+            location: string;
+            name: string;
+            namespace: string[];
         };
         Overview: {
             /** @description Charged bytes by class. */
@@ -1035,6 +1115,16 @@ export interface components {
              */
             total: number;
         };
+        PageOtherTable: {
+            items: components["schemas"]["OtherTable"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
         PagePartition: {
             items: components["schemas"]["Partition"][];
             /** @description Pass it as cursor for the next page. Null on the last. */
@@ -1077,6 +1167,26 @@ export interface components {
         };
         PageTable: {
             items: components["schemas"]["Table"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
+        PageView: {
+            items: components["schemas"]["View"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
+        PageViewVersion: {
+            items: components["schemas"]["ViewVersion"][];
             /** @description Pass it as cursor for the next page. Null on the last. */
             next_cursor: string | null;
             /**
@@ -1158,6 +1268,10 @@ export interface components {
             incomplete: number;
             /** Format: int64 */
             total: number;
+        };
+        Query: {
+            dialect: string;
+            sql: string;
         };
         Ref: {
             /** Format: date-time */
@@ -1258,6 +1372,15 @@ export interface components {
             since: string;
             /** Format: int32 */
             spec_id: number;
+        };
+        Staleness: {
+            /** @description The last sweep's error. */
+            reason: string;
+            /**
+             * Format: date-time
+             * @description When the first of the sweeps that failed ended.
+             */
+            since: string;
         };
         Table: {
             bytes: components["schemas"]["Bytes"];
@@ -1429,6 +1552,103 @@ export interface components {
             /** Format: int64 */
             id: number;
             username: string;
+        };
+        View: {
+            catalog: string;
+            /**
+             * Format: date-time
+             * @description When the current version became current, or for an engine's own view, when a sweep first saw it.
+             */
+            changed_at: string | null;
+            /** @description Those of the current version. */
+            dialects: string[];
+            /** @description iceberg, or for an engine's own view in a metastore: hive, spark or trino. */
+            format: string;
+            /** Format: int64 */
+            id: number;
+            name: string;
+            namespace: string[];
+            /** @description Why the last sweep could not read the view. */
+            problem: string;
+            /** @enum {string} */
+            state: "active" | "dropped" | "untracked";
+            /**
+             * Format: int64
+             * @description How many have been seen, expired ones included.
+             */
+            versions: number;
+        };
+        ViewColumn: {
+            /** Format: int64 */
+            depth: number;
+            doc: string;
+            /** Format: int32 */
+            id: number;
+            /** @description The dotted path, such as address.city. */
+            name: string;
+            required: boolean;
+            type: string;
+        };
+        ViewDetail: {
+            catalog: string;
+            /**
+             * Format: date-time
+             * @description When the current version became current, or for an engine's own view, when a sweep first saw it.
+             */
+            changed_at: string | null;
+            /** @description Absent if the view was never read. */
+            current?: components["schemas"]["ViewVersion"];
+            /** @description Those of the current version. */
+            dialects: string[];
+            /** @description iceberg, or for an engine's own view in a metastore: hive, spark or trino. */
+            format: string;
+            /** Format: int64 */
+            id: number;
+            metadata_location: string;
+            name: string;
+            namespace: string[];
+            /** @description Why the last sweep could not read the view. */
+            problem: string;
+            properties: {
+                [key: string]: string;
+            };
+            /** @enum {string} */
+            state: "active" | "dropped" | "untracked";
+            uuid: string;
+            /**
+             * Format: int64
+             * @description How many have been seen, expired ones included.
+             */
+            versions: number;
+        };
+        ViewVersion: {
+            /** @description The application or user that made it, where the engine recorded one. */
+            author: string;
+            /** @description Empty for an engine's own view. */
+            columns: components["schemas"]["ViewColumn"][];
+            /** Format: date-time */
+            created_at: string;
+            current: boolean;
+            /** @description Where the SQL's unqualified names are looked up. */
+            default_catalog: string;
+            default_namespace: string[];
+            engine: string;
+            engine_version: string;
+            /** @description The view records no time, so created_at is when a sweep first saw this SQL. */
+            estimated: boolean;
+            /** @description The catalog no longer has it. */
+            expired: boolean;
+            /**
+             * Format: int64
+             * @description Counts the view's versions from 1, in the order in which they were seen.
+             */
+            number: number;
+            queries: components["schemas"]["Query"][];
+            /**
+             * Format: int64
+             * @description Iceberg's id. Null for an engine's own view.
+             */
+            version_id: number | null;
         };
         Writer: {
             /** Format: int64 */
@@ -2101,6 +2321,44 @@ export interface operations {
             };
         };
     };
+    "list-other-tables": {
+        parameters: {
+            query?: {
+                catalog?: string;
+                /** @description One for each level. Namespaces under it are included. */
+                namespace?: string[];
+                /** @description Words that the dotted name holds, in any letter case. */
+                q?: string;
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageOtherTable"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "get-overview": {
         parameters: {
             query?: never;
@@ -2559,6 +2817,111 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PageSpec"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-views": {
+        parameters: {
+            query?: {
+                catalog?: string;
+                /** @description One for each level. Namespaces under it are included. */
+                namespace?: string[];
+                /** @description Words that the dotted name holds, in any letter case. */
+                q?: string;
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+                state?: "active" | "dropped" | "untracked" | "all";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageView"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-view": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ViewDetail"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-view-versions": {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageViewVersion"];
                 };
             };
             /** @description Error */

@@ -1,0 +1,136 @@
+package catalogs
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"lakehouse/common/catalog"
+)
+
+// connectionLifetime bounds how long a change to hive-site.xml, a key file or
+// a REST server's configuration can go unnoticed.
+const connectionLifetime = time.Hour
+
+// connectionCache keeps each catalog open between sweeps, with its clients,
+// tokens and tickets. The zero value is ready.
+type connectionCache struct {
+	mutex   sync.Mutex
+	entries map[string]*cachedConnection
+}
+
+type cachedConnection struct {
+	definition Definition
+	connection Connection
+	expiry     *time.Timer
+	// users counts the leases, and the cache's own hold until it retires the entry.
+	users int
+}
+
+// lease returns the connection for a definition, whose Catalog the caller closes.
+func (c *connectionCache) lease(definition Definition, connect func() (Connection, error)) (Connection, error) {
+	entry := c.share(definition)
+	if entry == nil {
+		// Outside the lock, as a server that hangs must hold up no other catalog.
+		connection, err := connect()
+		if err != nil {
+			return Connection{}, err
+		}
+		entry = c.add(definition, connection)
+	}
+	leased := entry.connection
+	leased.Catalog = leasedCatalog{
+		Catalog: leased.Catalog,
+		release: sync.OnceFunc(func() { c.release(entry) }),
+		retire:  func() { c.retire(entry) },
+	}
+	return leased, nil
+}
+
+func (c *connectionCache) share(definition Definition) *cachedConnection {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	entry := c.entries[definition.Name]
+	if entry == nil || !entry.definition.equal(definition) {
+		return nil
+	}
+	entry.users++
+	return entry
+}
+
+func (c *connectionCache) add(definition Definition, connection Connection) *cachedConnection {
+	entry := &cachedConnection{definition: definition, connection: connection, users: 2}
+	c.mutex.Lock()
+	replaced := c.entries[definition.Name]
+	if c.entries == nil {
+		c.entries = map[string]*cachedConnection{}
+	}
+	c.entries[definition.Name] = entry
+	entry.expiry = time.AfterFunc(connectionLifetime, func() { c.retire(entry) })
+	c.mutex.Unlock()
+	if replaced != nil {
+		replaced.expiry.Stop()
+		c.release(replaced)
+	}
+	return entry
+}
+
+// retire stops sharing an entry, which closes when its last lease ends.
+func (c *connectionCache) retire(entry *cachedConnection) {
+	c.retireIf(func(cached *cachedConnection) bool { return cached == entry })
+}
+
+func (c *connectionCache) forget(name string) {
+	c.retireIf(func(cached *cachedConnection) bool { return cached.definition.Name == name })
+}
+
+func (c *connectionCache) retireIf(matches func(*cachedConnection) bool) {
+	var retired []*cachedConnection
+	c.mutex.Lock()
+	for name, entry := range c.entries {
+		if matches(entry) {
+			entry.expiry.Stop()
+			delete(c.entries, name)
+			retired = append(retired, entry)
+		}
+	}
+	c.mutex.Unlock()
+	for _, entry := range retired {
+		c.release(entry)
+	}
+}
+
+func (c *connectionCache) release(entry *cachedConnection) {
+	c.mutex.Lock()
+	entry.users--
+	unused := entry.users == 0
+	c.mutex.Unlock()
+	if unused {
+		_ = entry.connection.Catalog.Close() // It was only read from.
+	}
+}
+
+type leasedCatalog struct {
+	catalog.Catalog
+	release, retire func()
+}
+
+func (c leasedCatalog) Close() error {
+	c.release()
+	return nil
+}
+
+// Disconnect closes the connections that are kept between sweeps.
+func (s *Service) Disconnect() {
+	s.connections.retireIf(func(*cachedConnection) bool { return true })
+}
+
+// List gives up a connection that fails, so that the next sweep reads the
+// settings files again, which someone may be mending.
+func (c leasedCatalog) List(ctx context.Context) (catalog.Listing, error) {
+	listing, err := c.Catalog.List(ctx)
+	if err != nil {
+		c.retire()
+	}
+	return listing, err
+}
