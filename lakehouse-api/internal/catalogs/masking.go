@@ -10,7 +10,6 @@ import (
 	"unicode"
 
 	"lakehouse/api/internal/server"
-	"lakehouse/common/catalog"
 )
 
 // Mask stands in for a secret wherever one would be shown.
@@ -20,51 +19,14 @@ const Mask = "********"
 const minRedactedLength = 4
 
 var (
-	// Each is what comes before a secret, the secret, and "@".
-	secretsBeforeHost = []*regexp.Regexp{
-		// It runs to the last "@", because people leave "@" and "/" in passwords unescaped.
-		regexp.MustCompile(`(://[^/:\s]*:)(.+)@`),
-		// A token in place of a user. Under other schemes, such as abfss, this part is no secret.
-		regexp.MustCompile(`(?i)(https?://)([^/:\s]+)@`),
-		// An address with its scheme left out or mistyped is saved all the same.
-		regexp.MustCompile(`(?m)^(\s*(?:\w+:/)?[^/:\s]+:)([^/\\\s]+)@`),
-		regexp.MustCompile(`(oracle:\w+:[^/@\s]+/)(.+)@`),
-	}
-	parameterInAddress = regexp.MustCompile(`((?:^|[?&;\s])([\w.-]+)=)([^&;\n]+)`)
-	// Properties that decide where secrets are sent, or who is trusted to be there.
-	addressKey = regexp.MustCompile(`(?i)(^|[._-])(ur[il]s?|endpoint|proxy|host|port|ssl|tls)($|[._-])`)
+	// Properties that decide where secrets are sent, or who is trusted to be there. A database
+	// driver has too many of those to name, so all of its settings but the login count.
+	addressKey = regexp.MustCompile(`(?i)(ur[il]s?|port)($|[._-])|endpoint|proxy|host|ssl|tls|address|authority|scheme|conf-dir|krb5|` +
+		`fs\.default|nameservices|namenodes|connection.?string|account[.-]name|tenant|^jdbc\.`)
+	jdbcLogin = regexp.MustCompile(`^jdbc\.(user|password|schema-version)$`)
+	// An Azure path names the server that it is on.
+	azureKey = regexp.MustCompile(`^(adls|hadoop\.fs\.azure)\.`)
 )
-
-// mask returns a property's value as it may be shown, and the parts that it hid.
-func mask(key, value string) (shown string, hidden []string) {
-	if value != "" && catalog.IsSecret(key) {
-		// An OAuth2 credential is id:secret, and a header may be "Bearer token".
-		return Mask, []string{value, value[strings.LastIndexAny(value, ": ")+1:]}
-	}
-	return maskAddress(value)
-}
-
-func maskAddress(address string) (shown string, hidden []string) {
-	for _, pattern := range secretsBeforeHost {
-		address = pattern.ReplaceAllStringFunc(address, func(text string) string {
-			parts := pattern.FindStringSubmatch(text)
-			hidden = append(hidden, parts[2])
-			return parts[1] + Mask + "@"
-		})
-	}
-	var maskParameter func(text string) string
-	maskParameter = func(text string) string {
-		parts := parameterInAddress.FindStringSubmatch(text)
-		if !catalog.IsSecret(parts[2]) {
-			// Its value runs over any parameters that follow it after a space.
-			return parts[1] + parameterInAddress.ReplaceAllStringFunc(parts[3], maskParameter)
-		}
-		hidden = append(hidden, parts[3])
-		return parts[1] + Mask
-	}
-	shown = parameterInAddress.ReplaceAllStringFunc(address, maskParameter)
-	return shown, hidden
-}
 
 // CutName returns a key up to where it runs on into a value, as token=abc
 // does. Keys are shown and stored in the clear, and the rest may be a secret.
@@ -94,13 +56,13 @@ func (s *Service) keepSecrets(edit Definition, saved record) (Definition, error)
 	edit.Properties = maps.Clone(edit.Properties)
 	moved := changedAddress(edit, saved)
 	for _, key := range slices.Sorted(maps.Keys(edit.Properties)) {
-		if _, hidden := mask(key, edit.Properties[key]); !slices.Contains(hidden, Mask) {
+		if _, hidden := mask(key, edit.Properties[key]); !slices.Contains(hidden, Mask) && edit.Properties[key] != Mask {
 			continue
 		}
 		if edit.Properties[key] != saved.Properties[key] {
 			return edit, secretRequired(key, "it holds the mask "+Mask+", which can only stand for a saved value that is not changed")
 		}
-		if moved != "" {
+		if moved := cmp.Or(moved, changedAzurePath(key, edit, saved)); moved != "" {
 			return edit, secretRequired(key, moved+" has changed, and a saved secret is never sent to a new address")
 		}
 		known, err := s.definitionOf(saved)
@@ -121,12 +83,27 @@ func changedAddress(edit Definition, saved record) string {
 	if driverName(edit.Type) != driverName(saved.Type) {
 		return "the type"
 	}
-	shown, _ := splitSecrets(edit.Properties)
-	keys := slices.Concat(slices.Sorted(maps.Keys(shown)), slices.Sorted(maps.Keys(saved.Properties)))
+	keys := slices.Concat(slices.Sorted(maps.Keys(edit.Properties)), slices.Sorted(maps.Keys(saved.Properties)))
 	for _, key := range keys {
-		if addressKey.MatchString(key) && shown[key] != saved.Properties[key] {
+		// Compared unmasked: a connection string that is typed anew holds its address behind the mask.
+		if addressKey.MatchString(key) && !jdbcLogin.MatchString(key) && edit.Properties[key] != saved.Properties[key] {
 			return key
 		}
+	}
+	return ""
+}
+
+func changedAzurePath(secret string, edit Definition, saved record) string {
+	if !azureKey.MatchString(secret) {
+		return ""
+	}
+	for _, key := range []string{"warehouse", "locations"} {
+		if edit.Properties[key] != saved.Properties[key] {
+			return key
+		}
+	}
+	if !maps.Equal(edit.PathMap, saved.PathMap) {
+		return "path_map"
 	}
 	return ""
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -101,6 +102,31 @@ func TestASavedSecretIsNeverSentToANewAddress(t *testing.T) {
 	f.client.Do(http.MethodPut, "/catalogs/prod", retyped).Expect(http.StatusOK)
 }
 
+func TestEveryKindOfAddressAsksForTheSecretsAgain(t *testing.T) {
+	f := newFixture(t)
+	saved := f.create(catalogs.Definition{Name: "prod", Type: "rest", Properties: properties{
+		"uri": "http://127.0.0.1:1", "adls.sas-token": "hunter2", "adls.connection-string.lake": "http://127.0.0.1:2",
+	}})
+	put := func(key string) servertest.Response {
+		edit := saved
+		edit.Properties = maps.Clone(saved.Properties)
+		edit.Properties[key] = "changed"
+		return f.client.Do(http.MethodPut, "/catalogs/prod", edit)
+	}
+	for key := range strings.FieldsSeq(`glue.endpoint oss.endpoint gcs.service.host client.sts-endpoint adls.account-host adls.account-name
+		adls.blob-storage-authority adls.dfs-storage-scheme adls.connection-string adls.connection-string.lake adls.auth.shared-key.account.name
+		hadoop.hive.metastore.uris hadoop.dfs.namenode.rpc-address.ns.a hadoop.fs.defaultFS hadoop-conf-dir hive-conf-dir kerberos.krb5-conf
+		jdbc.sslmode jdbc.PGHOST jdbc.allowCleartextPasswords warehouse locations`) {
+		assert.Contains(t, put(key).Problem(server.CodeSecretRequired).Detail, key+" has changed")
+	}
+	moved := saved
+	moved.PathMap = properties{"abfss://a@lake": "abfss://a@other"}
+	f.client.Do(http.MethodPut, "/catalogs/prod", moved).Problem(server.CodeSecretRequired)
+	for _, key := range []string{"jdbc.user", "max-concurrent-requests", "s3.region"} {
+		put(key).Expect(http.StatusOK)
+	}
+}
+
 func TestALostKeyIsReportedAndLosesNothing(t *testing.T) {
 	f := newFixture(t)
 	saved := f.create(withSecrets())
@@ -125,17 +151,26 @@ func TestSecretsInUnusualPlacesAreHidden(t *testing.T) {
 	f := newFixture(t)
 	given, want := properties{}, properties{}
 	for key, values := range map[string][2]string{
-		"uri":            {"http://hunter2a@127.0.0.1:1", "http://********@127.0.0.1:1"},
-		"no-scheme":      {"me:hunter2b@127.0.0.1:1", "me:********@127.0.0.1:1"},
-		"one-slash":      {"http:/me:hunter2c@127.0.0.1:1", "http:/me:********@127.0.0.1:1"},
-		"oracle":         {"jdbc:oracle:thin:me/hunter2d@db:1521", "jdbc:oracle:thin:me/********@db:1521"},
-		"signed":         {"http://127.0.0.1:1/?sv=1&sig=hunter2e", "http://127.0.0.1:1/?sv=1&sig=********"},
-		"libpq":          {"host=db password=hunter2f", "host=db password=********"},
-		"odbc":           {"Pwd=hunter2g;Server=db", "Pwd=********;Server=db"},
-		"jdbc.pass":      {"hunter2h", "********"},
-		"headers.X-Team": {"hunter2i", "********"},
-		"container":      {"abfss://lake@account/db", "abfss://lake@account/db"},
-		"home":           {"jdbc:sqlite:/home/me@corp/catalog.db", "jdbc:sqlite:/home/me@corp/catalog.db"},
+		"uri":                  {"http://hunter2a@127.0.0.1:1", "http://********@127.0.0.1:1"},
+		"no-scheme":            {"me:hunter2b@127.0.0.1:1", "me:********@127.0.0.1:1"},
+		"one-slash":            {"http:/me:hunter2c@127.0.0.1:1", "http:/me:********@127.0.0.1:1"},
+		"oracle":               {"jdbc:oracle:thin:me/hunter2d@db:1521", "jdbc:oracle:thin:me/********@db:1521"},
+		"signed":               {"http://127.0.0.1:1/?sv=1&sig=hunter2e", "http://127.0.0.1:1/?sv=1&sig=********"},
+		"libpq":                {"host=db password=hunter2f", "host=db password=********"},
+		"odbc":                 {"Pwd=hunter2g;Server=db", "Pwd=********;Server=db"},
+		"semicolon":            {"jdbc:postgresql://db:5432/lake?password=a;hunter2&ssl=true", "jdbc:postgresql://db:5432/lake?password=********&ssl=true"},
+		"at-sign":              {"jdbc:postgresql://a:5432,b:5432/lake?user=me@corp&password=a@hunter2", "jdbc:postgresql://a:5432,b:5432/lake?user=me@corp&password=********"},
+		"both":                 {"mysql://me:hunter2j@db:3306/lake?tag=a@b", "mysql://me:********@db:3306/lake?tag=a@b"},
+		"ampersand":            {"jdbc:sqlserver://db:1433;password=a&hunter2;user=me", "jdbc:sqlserver://db:1433;password=********;user=me"},
+		"braces":               {"jdbc:sqlserver://db;password={a;hunter2};user=me", "jdbc:sqlserver://db;password=********;user=me"},
+		"brackets":             {"jdbc:mysql://(host=db,password=hunter2k)/lake", "jdbc:mysql://(host=db,password=********)/lake"},
+		"azure":                {"AccountName=lake;AccountKey=hunter2l==;EndpointSuffix=x", "AccountName=lake;AccountKey=********;EndpointSuffix=x"},
+		"blob":                 {"BlobEndpoint=x;SharedAccessSignature=sv=1&sig=hunter2m", "BlobEndpoint=x;SharedAccessSignature=sv=1&sig=********"},
+		"gcs.credentials-path": {`{"type": "service_account", "private_key": "hunter2n"}`, "********"},
+		"jdbc.pass":            {"hunter2h", "********"},
+		"headers.X-Team":       {"hunter2i", "********"},
+		"container":            {"abfss://lake@account/db", "abfss://lake@account/db"},
+		"home":                 {"jdbc:sqlite:/home/me@corp/catalog.db", "jdbc:sqlite:/home/me@corp/catalog.db"},
 	} {
 		given[key], want[key] = values[0], values[1]
 	}
