@@ -1,31 +1,19 @@
 package catalogs
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"lakehouse/common/catalog"
-	"lakehouse/common/manifest"
-	"lakehouse/common/metadata"
-	"lakehouse/common/storage"
+	"lakehouse/common/fault"
 )
 
 const (
 	testTimeout = 25 * time.Second
 	// A few tables are tried, so that one that is broken or empty does not decide the result.
 	sampleSize = 5
-)
-
-// The statuses of a step.
-const (
-	passed  = "passed"
-	warning = "warning"
-	failed  = "failed"
-	skipped = "skipped"
 )
 
 // Test tries a definition without saving it. Masked secrets are taken from the
@@ -50,6 +38,11 @@ func (s *Service) Test(ctx context.Context, definition Definition) (ConnectionTe
 	ctx, cancel := context.WithTimeout(ctx, testTimeout)
 	defer cancel()
 	result := s.drivers.try(ctx, definition)
+	secrets := newRedactor(definition.Properties)
+	for i, step := range result.Steps {
+		// Errors come cleaned, but not what a driver says about its server.
+		result.Steps[i].Message = secrets.Replace(step.Message)
+	}
 	result.OK = !slices.ContainsFunc(result.Steps, func(step TestStep) bool { return step.Status == failed })
 	for run := planned.next(time.Now()); run != nil && len(result.NextRuns) < 3; run = planned.next(*run) {
 		result.NextRuns = append(result.NextRuns, *run)
@@ -58,130 +51,102 @@ func (s *Service) Test(ctx context.Context, definition Definition) (ConnectionTe
 }
 
 func (d Drivers) try(ctx context.Context, definition Definition) ConnectionTest {
-	result := ConnectionTest{Steps: []TestStep{
-		{Name: "list"}, {Name: "metadata", Status: skipped}, {Name: "manifest_list", Status: skipped},
-	}}
-	listing := &result.Steps[0]
+	var result ConnectionTest
+	for _, name := range []string{"reach", "authenticate", "list", "load_table", "read_manifest"} {
+		result.Steps = append(result.Steps, TestStep{Name: name, Status: skipped})
+	}
+	reach, authenticate, list := &result.Steps[0], &result.Steps[1], &result.Steps[2]
+	advice := catalogAdvice(definition.Type)
+
+	start := time.Now()
 	connection, err := d.connect(ctx, definition)
-	var found catalog.Listing
+	var contact catalog.Contact
 	if err == nil {
 		defer func() { _ = connection.Catalog.Close() }()
-		found, err = connection.Catalog.List(ctx)
+		contact, err = connection.Catalog.Probe(ctx)
 	}
+	reach.spend(start)
+	reportContact(reach, contact)
 	if err != nil {
-		listing.fail(err, listingAdvice(definition.Type))
+		blamed(err, contact, reach, authenticate, list).fail(ctx, err, advice)
 		return result
 	}
-	entries := found.Tables
-	listed := len(entries)
-	entries = slices.DeleteFunc(entries, func(entry catalog.Entry) bool { return !connection.Filter.Includes(entry.Name) })
-	result.Tables, result.Excluded = len(entries), listed-len(entries)
-	listing.Status, listing.Message = passed, fmt.Sprintf("Tables found: %d. Included: %d.", listed, len(entries))
-	if listed == 0 {
-		listing.Status, listing.Advice = warning, "The catalog answered, but has no tables. "+listingAdvice(definition.Type)
-	} else if len(entries) == 0 {
-		listing.Status, listing.Advice = warning, "The include and exclude patterns leave no table. They match namespace.table, as in sales.*"
+	if reach.Status == skipped {
+		reach.pass("The catalog answered.")
 	}
-	entries = entries[:min(len(entries), sampleSize)]
-	for _, entry := range entries {
-		result.Sample = append(result.Sample, entry.Name.String())
+	authenticate.pass("The catalog accepted the request.")
+	if contact.Identity != "" {
+		authenticate.pass("Accepted: %s.", contact.Identity)
 	}
-	connection.tryTables(ctx, entries, &result.Steps[1], &result.Steps[2])
+
+	start = time.Now()
+	listing, err := connection.Catalog.List(ctx)
+	list.spend(start)
+	if err != nil {
+		list.fail(ctx, err, advice)
+		return result
+	}
+	sample := result.count(listing, connection.Filter, list, advice)
+	connection.tryTables(ctx, sample, &result.Steps[3], &result.Steps[4])
 	return result
 }
 
-// tryTables stops at the first table that passes both steps.
-func (c Connection) tryTables(ctx context.Context, entries []catalog.Entry, metadataStep, listStep *TestStep) {
-	var metadataErr, listErr error
-	for _, entry := range entries {
-		table, err := c.loadMetadata(ctx, entry)
-		if err != nil {
-			metadataErr = cmp.Or(metadataErr, fmt.Errorf("%s: %w", entry.Name, err))
-			continue
-		}
-		metadataStep.Status = passed
-		metadataStep.Message = fmt.Sprintf("Loaded %s: format version %d, snapshots: %d.", entry.Name, table.FormatVersion, len(table.Snapshots))
-		current := slices.IndexFunc(table.Snapshots, func(s metadata.Snapshot) bool { return s.ID == table.CurrentSnapshot })
-		if current < 0 || table.Snapshots[current].ManifestList == "" {
-			listStep.Message = "No table that was tried has a manifest list."
-			continue
-		}
-		manifests, err := c.readManifestList(ctx, table.Snapshots[current].ManifestList)
-		if err != nil {
-			listErr = cmp.Or(listErr, fmt.Errorf("%s: %w", entry.Name, err))
-			continue
-		}
-		listStep.Status, listStep.Message = passed, fmt.Sprintf("Read the current manifest list of %s. Manifests: %d.", entry.Name, len(manifests))
-		break
+func reportContact(reach *TestStep, contact catalog.Contact) {
+	if contact.Server == "" {
+		return
 	}
-	metadataStep.conclude(metadataErr)
-	listStep.conclude(listErr)
+	reach.pass("Reached %s.", contact.Server)
+	for _, problem := range contact.Warnings {
+		cause, advice := fault.Explain(problem)
+		reach.Status, reach.Message = warning, reach.Message+" Worked around: "+cause+"."
+		if !strings.Contains(reach.Advice, sentence(advice)) {
+			reach.Advice = strings.TrimSpace(reach.Advice + " " + sentence(advice))
+		}
+	}
 }
 
-func (c Connection) loadMetadata(ctx context.Context, entry catalog.Entry) (*metadata.Table, error) {
-	pointer := entry.Pointer
-	if pointer.Location == "" {
-		var err error
-		if pointer, err = c.Catalog.Current(ctx, entry.Name, catalog.Pointer{}); err != nil {
-			return nil, err
-		}
-	}
-	content, err := storage.ReadAll(ctx, c.Store, c.PathMap.Resolve(pointer.Location))
-	if errors.Is(err, storage.ErrNotFound) && pointer.Metadata != nil {
-		content, err = pointer.Metadata, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return metadata.Parse(content)
-}
-
-func (c Connection) readManifestList(ctx context.Context, path string) ([]manifest.Listed, error) {
-	content, err := storage.ReadAll(ctx, c.Store, c.PathMap.Resolve(path))
-	if err != nil {
-		return nil, err
-	}
-	return new(manifest.Reader).ReadList(content)
-}
-
-// conclude fails a step that no table passed, and only warns if another table did.
-func (s *TestStep) conclude(err error) {
+// blamed returns the step at which a probe failed, and passes those before it that are known to have.
+func blamed(err error, contact catalog.Contact, reach, authenticate, list *TestStep) *TestStep {
+	kind := fault.KindOf(err)
 	switch {
-	case err == nil:
-	case s.Status == passed:
-		s.Status, s.Advice = warning, "Other tables can be read, and will be collected. "+fileAdvice(err)
-		s.Message = err.Error()
+	// Credentials can fail before anything is sent, so this says nothing about reaching.
+	case kind == fault.Unauthenticated:
+		return authenticate
+	case kind == fault.Denied:
+		if contact.Server == "" {
+			reach.pass("The server answered.")
+		}
+		if contact.Identity != "" {
+			authenticate.pass("Accepted: %s.", contact.Identity)
+		}
+		return list
+	case contact.Server == "", kind == fault.Unreachable:
+		return reach
 	default:
-		s.fail(err, fileAdvice(err))
+		return list
 	}
 }
 
-func (s *TestStep) fail(err error, advice string) {
-	s.Status, s.Message, s.Advice = failed, err.Error(), advice
-	if errors.Is(err, context.DeadlineExceeded) {
-		s.Message = fmt.Sprintf("The test did not finish within %s.", testTimeout)
-		s.Advice = "Check the address, and that this server can reach it. A very large catalog can be saved without a test."
-	}
-}
-
-func listingAdvice(catalogType string) string {
-	switch driverName(catalogType) {
-	case "sql":
-		return "Check that uri is the database's path on this server, and that catalog-name is the name that the writers use."
-	case "rest":
-		return "Check uri, warehouse, and the token or credential."
-	default:
-		return "Check the path, and for S3 the properties s3.endpoint, s3.region, s3.access-key-id and s3.secret-access-key."
-	}
-}
-
-func fileAdvice(err error) string {
+// count reports a listing, and returns the tables to try.
+func (r *ConnectionTest) count(listing catalog.Listing, filter catalog.Filter, step *TestStep, advice string) []catalog.Entry {
+	listed := len(listing.Tables)
+	tables := slices.DeleteFunc(listing.Tables, func(entry catalog.Entry) bool { return !filter.Includes(entry.Name) })
+	views := slices.DeleteFunc(listing.Views, func(view catalog.View) bool { return !filter.Includes(view.Name) })
+	r.Tables, r.Excluded, r.Views, r.OtherTables = len(tables), listed-len(tables), len(views), len(listing.Others)
+	step.pass("Iceberg tables: %d, of which included: %d. Views: %d. Other tables: %d.", listed, r.Tables, r.Views, r.OtherTables)
 	switch {
-	case errors.Is(err, storage.ErrNotFound), errors.Is(err, storage.ErrUnsupported), errors.Is(err, catalog.ErrNoSuchTable):
-		return "Check that the table's files are where it says. If it was moved or copied, map its old prefix to the new one in path_map."
-	case errors.Is(err, metadata.ErrDamaged), errors.Is(err, manifest.ErrDamaged):
-		return "Restore the damaged file, or exclude the table."
-	default:
-		return "Check that this server may read the files: for S3, the properties s3.endpoint, s3.region, s3.access-key-id and s3.secret-access-key."
+	case listed == 0:
+		step.Status, step.Advice = warning, "The catalog answered, but has no Iceberg tables. "+advice
+	case r.Tables == 0:
+		step.Status, step.Advice = warning, "The include and exclude patterns leave no table. They match namespace.table, as in sales.*"
+	case listing.ViewsErr != nil:
+		counts := step.Message
+		step.report(warning, listing.ViewsErr, "Tables will be collected all the same. To see views too, allow this identity to list them.")
+		step.Message = counts + " Not all views could be listed: " + step.Message
 	}
+	tables = tables[:min(len(tables), sampleSize)]
+	for _, entry := range tables {
+		r.Sample = append(r.Sample, entry.Name.String())
+	}
+	return tables
 }

@@ -21,7 +21,7 @@ const (
 // Definition is what a user says about a catalog, in the API or the config file.
 type Definition struct {
 	Name        string            `json:"name,omitempty" doc:"Letters, digits, dots, dashes and underscores. Required, except in an edit, which cannot change it."`
-	Type        string            `json:"type" doc:"sql, jdbc, hadoop, rest or tables."`
+	Type        string            `json:"type" doc:"hive, glue, sql, jdbc, hadoop, rest or tables."`
 	Schedule    string            `json:"schedule,omitempty" doc:"Five cron fields, or a shorthand such as @hourly or @every 10m. With none, the catalog is collected only on request."`
 	TimeZone    string            `json:"time_zone,omitempty" doc:"The schedule's IANA time zone. UTC unless set."`
 	AllowWrites bool              `json:"allow_writes,omitempty" doc:"Collecting never writes, whatever this says."`
@@ -71,22 +71,4 @@ type Catalog struct {
 type Staleness struct {
 	Since  time.Time `json:"since" doc:"When the first of the sweeps that failed ended."`
 	Reason string    `json:"reason" doc:"The last sweep's error."`
-}
-
-// ConnectionTest is the result of trying a catalog without saving it.
-type ConnectionTest struct {
-	OK       bool        `json:"ok" doc:"No step failed."`
-	Steps    []TestStep  `json:"steps"`
-	Tables   int         `json:"tables" doc:"Listed tables that the patterns include."`
-	Excluded int         `json:"excluded"`
-	Sample   []string    `json:"sample" doc:"The first few included tables."`
-	NextRuns []time.Time `json:"next_runs" doc:"The schedule's next three runs."`
-}
-
-// TestStep is one step of a connection test.
-type TestStep struct {
-	Name    string `json:"name" enum:"list,metadata,manifest_list" doc:"List the tables, load one's metadata, read its manifest list."`
-	Status  string `json:"status" enum:"passed,warning,failed,skipped"`
-	Message string `json:"message"`
-	Advice  string `json:"advice" doc:"What to change, after a warning or a failure."`
 }
