@@ -54,6 +54,10 @@ func (b books) Untrack(ctx context.Context, catalog string) error {
 	return errors.Join(b.ledger.Untrack(ctx, catalog), b.listings.Untrack(ctx, catalog))
 }
 
+func (b books) Locations(ctx context.Context, catalog string) ([]string, error) {
+	return b.ledger.CatalogLocations(ctx, catalog)
+}
+
 func (b books) Totals(ctx context.Context) (map[string]catalogs.Totals, error) {
 	found, err := b.ledger.CatalogTotals(ctx)
 	if err != nil {

@@ -85,6 +85,10 @@ func (f *fixture) Totals(context.Context) (map[string]catalogs.Totals, error) {
 	return map[string]catalogs.Totals{"prod": {Tables: 3, Troubled: 1, ChargedBytes: 99}}, nil
 }
 
+func (f *fixture) Locations(context.Context, string) ([]string, error) {
+	return []string{"gs://lake/db/orders"}, nil
+}
+
 func (f *fixture) create(definition catalogs.Definition) catalogs.Catalog {
 	f.t.Helper()
 	return servertest.Decode[catalogs.Catalog](f.client.Do(http.MethodPost, "/catalogs", definition).Expect(http.StatusCreated))

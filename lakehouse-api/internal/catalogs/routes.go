@@ -79,6 +79,7 @@ func (s *Service) Register(api *server.API) {
 	}, func(ctx context.Context, input *nameInput) (jobs.Job, error) {
 		return s.Collect(ctx, input.Name)
 	})
+	s.registerEngines(api, tag)
 }
 
 // note tells the audit log which properties were sent, and never their values.

@@ -26,6 +26,8 @@ type Totals struct {
 type Ledger interface {
 	Untrack(ctx context.Context, catalog string) error
 	Totals(ctx context.Context) (map[string]Totals, error)
+	// Locations returns a table's location for each kind of store that the catalog's tables are in.
+	Locations(ctx context.Context, catalog string) ([]string, error)
 }
 
 // Queue is what catalogs need of the job queue.

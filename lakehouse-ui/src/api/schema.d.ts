@@ -90,6 +90,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/catalogs/from-spark": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Find the catalogs in Spark's settings
+         * @description The body is a spark-defaults.conf or a spark-submit command. Nothing is saved or contacted, and the text is neither logged nor audited.
+         */
+        post: operations["read-spark-conf"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/catalogs/test": {
         parameters: {
             query?: never;
@@ -149,6 +169,26 @@ export interface paths {
          * @description The job starts after this request: at once, or when the running sweep ends. Requests share a job that is still queued.
          */
         post: operations["collect-catalog"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/catalogs/{name}/engines": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a catalog's settings for Spark, Flink, Trino, PyIceberg and SeaTunnel
+         * @description Secrets are left as placeholders. There is only one page.
+         */
+        get: operations["list-engine-settings"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -639,6 +679,11 @@ export interface components {
             /** Format: int64 */
             removed_bytes: number;
         };
+        Blank: {
+            property: string;
+            /** @description What stands in its place, such as ${env:TOKEN}. The property is empty if that was all of it. */
+            variable: string;
+        };
         Bytes: {
             /** Format: int64 */
             history: number;
@@ -769,14 +814,25 @@ export interface components {
             next_runs: string[];
             /** @description No step failed. */
             ok: boolean;
+            /**
+             * Format: int64
+             * @description Listed tables that are not Iceberg's.
+             */
+            other_tables: number;
             /** @description The first few included tables. */
             sample: string[];
+            /** @description Always all five, in order. */
             steps: components["schemas"]["TestStep"][];
             /**
              * Format: int64
              * @description Listed tables that the patterns include.
              */
             tables: number;
+            /**
+             * Format: int64
+             * @description Listed views that the patterns include.
+             */
+            views: number;
         };
         CostGroup: {
             catalog?: string;
@@ -883,10 +939,32 @@ export interface components {
             time_zone?: string;
             /** @description Ignored. */
             readonly troubled?: unknown;
-            /** @description sql, jdbc, hadoop, rest or tables. */
+            /** @description hive, glue, sql, jdbc, hadoop, rest or tables. */
             type: string;
             /** @description Ignored. */
             readonly updated_at?: unknown;
+        };
+        EngineFile: {
+            /** @enum {string} */
+            format: "properties" | "sql" | "yaml" | "hocon";
+            name: string;
+            text: string;
+        };
+        EngineNote: {
+            /** @enum {string} */
+            code: "no_catalog" | "no_hadoop_catalog" | "dotted_name" | "jars" | "python_extras" | "aws_keys" | "environment" | "gcs_key_file" | "kinit" | "percent_encode" | "shared_files" | "hadoop_site" | "oss_as_s3" | "azure_sign_in" | "path_map" | "left_out" | "variable";
+            message: string;
+            /** @description The names that the message is about. */
+            subject: string;
+        };
+        EngineSettings: {
+            /** @enum {string} */
+            engine: "spark" | "flink" | "trino" | "pyiceberg" | "seatunnel";
+            /** @description Empty if the engine cannot use the catalog; a note then says why. */
+            files: components["schemas"]["EngineFile"][];
+            notes: components["schemas"]["EngineNote"][];
+            /** @description What to fill in, escaped as the file's format needs. */
+            placeholders: components["schemas"]["Placeholder"][];
         };
         Failure: {
             message: string;
@@ -926,6 +1004,21 @@ export interface components {
             /** Format: int64 */
             partitions: number;
             run_rate: string;
+        };
+        ImportedCatalog: {
+            /** @description Properties that are still to be filled in. */
+            blanks: components["schemas"]["Blank"][];
+            /** @description Settings for this catalog, Hadoop or Kerberos that were not taken. Spark's other settings are not listed. */
+            left_out: components["schemas"]["LeftOut"][];
+            name: string;
+            /** @description Secrets are as the text gave them. */
+            properties: {
+                [key: string]: string;
+            };
+            /** @description Properties that lost quotes or a comment, which Spark would take for part of the value. */
+            tidied: string[];
+            /** @enum {string} */
+            type: "hive" | "glue" | "sql" | "hadoop" | "rest";
         };
         InputProblem: {
             /** @description Such as body.schedule or query.from. */
@@ -968,6 +1061,14 @@ export interface components {
             state: "queued" | "running" | "succeeded" | "failed" | "cancelled";
             /** @enum {string} */
             trigger: "manual" | "schedule" | "first";
+        };
+        LeftOut: {
+            key: string;
+            /**
+             * @description It only tunes the engine; another setting wins; it is for another bucket, account or endpoint; it is for another type of catalog; it names Java code or a Java key store; it is not UTF-8.
+             * @enum {string}
+             */
+            reason: "engine_only" | "overridden" | "other_store" | "other_catalog" | "java_class" | "unreadable";
         };
         Match: {
             /** @enum {string} */
@@ -1067,6 +1168,16 @@ export interface components {
         };
         PageCommit: {
             items: components["schemas"]["Commit"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
+        PageEngineSettings: {
+            items: components["schemas"]["EngineSettings"][];
             /** @description Pass it as cursor for the next page. Null on the last. */
             next_cursor: string | null;
             /**
@@ -1240,6 +1351,14 @@ export interface components {
             current_password: string;
             new_password: string;
         };
+        Placeholder: {
+            /** @description It stands for a part of the property, such as the password in an address. */
+            part: boolean;
+            /** @description The catalog's property that it stands for, if any. */
+            property: string;
+            /** @example <S3_SECRET_ACCESS_KEY> */
+            text: string;
+        };
         Problem: {
             /** @enum {string} */
             code: "invalid" | "secret_required" | "unauthenticated" | "wrong_credentials" | "forbidden" | "not_found" | "conflict" | "read_only" | "throttled" | "unavailable" | "internal";
@@ -1363,6 +1482,17 @@ export interface components {
             files: number;
             /** Format: int64 */
             min_bytes: number;
+        };
+        SkippedCatalog: {
+            /** @description Its class or type. */
+            kind: string;
+            name: string;
+            /** @enum {string} */
+            reason: "not_iceberg" | "unsupported";
+        };
+        SparkImport: {
+            catalogs: components["schemas"]["ImportedCatalog"][];
+            skipped: components["schemas"]["SkippedCatalog"][];
         };
         Spec: {
             current: boolean;
@@ -1538,13 +1668,19 @@ export interface components {
         TestStep: {
             /** @description What to change, after a warning or a failure. */
             advice: string;
-            message: string;
             /**
-             * @description List the tables, load one's metadata, read its manifest list.
+             * Format: int64
+             * @description Null if the step made no request of its own. One request both reaches and authenticates.
+             */
+            duration_ms: number | null;
+            /** @description What was found, or what went wrong. */
+            message: string;
+            /** @enum {string} */
+            name: "reach" | "authenticate" | "list" | "load_table" | "read_manifest";
+            /**
+             * @description A skipped step was not tried, or its outcome is not known.
              * @enum {string}
              */
-            name: "list" | "metadata" | "manifest_list";
-            /** @enum {string} */
             status: "passed" | "warning" | "failed" | "skipped";
         };
         User: {
@@ -1918,6 +2054,39 @@ export interface operations {
             };
         };
     };
+    "read-spark-conf": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "text/plain": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SparkImport"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "test-catalog": {
         parameters: {
             query?: never;
@@ -2064,6 +2233,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-engine-settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageEngineSettings"];
                 };
             };
             /** @description Error */
