@@ -5,7 +5,9 @@ import pytest
 
 from harness.console import start_console
 from harness.files import Files
+from harness.hdfs import start_hdfs
 from harness.lakes import Lakes
+from harness.metastore import start_metastore
 from harness.rest_server import start_rest_server
 from harness.seaweed import start_seaweed
 from harness.spark import Spark
@@ -27,6 +29,19 @@ def seaweed(tmp_path_factory):
 @pytest.fixture(scope="session")
 def rest_server(tmp_path_factory):
     with start_rest_server(tmp_path_factory.mktemp("rest")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def hdfs(tmp_path_factory):
+    with start_hdfs(tmp_path_factory.mktemp("hdfs")) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="session")
+def metastore(tmp_path_factory, hdfs):
+    """Hive Metastore 2.3, with its warehouse on HDFS."""
+    with start_metastore(tmp_path_factory.mktemp("metastore"), hdfs) as server:
         yield server
 
 
@@ -54,8 +69,8 @@ def follow(spark, console, seaweed, tmp_path_factory):
     """Returns a function that starts comparing one table's figures with Spark's."""
     from comparison import Comparison  # noqa: PLC0415 - after its assertions are registered for rewriting
 
-    def start(lake, table):
+    def start(lake, table, files=None):
         spark.add_catalog(lake.name, lake.spark)
-        return Comparison(lake, table, spark, console, Files(seaweed), seaweed, tmp_path_factory)
+        return Comparison(lake, table, spark, console, files or Files(seaweed), seaweed, tmp_path_factory)
 
     return start

@@ -1,0 +1,87 @@
+"""An MIT Kerberos KDC with one realm."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.jvm import install, listens
+from harness.processes import HOST, free_ports, running
+
+REALM = "LAKE.TEST"
+PRINCIPALS = ("hdfs/localhost", "HTTP/localhost", "hive/localhost", "spark", "lakehouse")
+
+
+@dataclass(frozen=True)
+class Kdc:
+    folder: Path
+    prefix: Path
+
+    @property
+    def krb5_conf(self) -> Path:
+        return self.folder / "krb5.conf"
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """What MIT's programs need to find this realm."""
+        return {
+            "KRB5_CONFIG": str(self.krb5_conf),
+            "KRB5_KDC_PROFILE": str(self.folder / "kdc.conf"),
+            "PATH": f"{self.prefix}/bin:{self.prefix}/sbin:{os.environ['PATH']}",
+        }
+
+    def keytab(self, user: str) -> Path:
+        return self.folder / f"{user}.keytab"
+
+    def run(self, *command: str) -> None:
+        subprocess.run(command, env=os.environ | self.environment, check=True, capture_output=True)
+
+    def properties(self, user: str) -> dict[str, str]:
+        """The catalog properties with which lakehouse logs in."""
+        return {
+            "kerberos.principal": f"{user}@{REALM}",
+            "kerberos.keytab": str(self.keytab(user)),
+            "kerberos.krb5-conf": str(self.krb5_conf),
+        }
+
+
+@contextmanager
+def start_kdc(folder: Path) -> Iterator[Kdc]:
+    [port] = free_ports(1)
+    kdc = Kdc(folder, install("install-kerberos.sh"))
+    kdc.krb5_conf.write_text(f"""[libdefaults]
+  default_realm = {REALM}
+  dns_lookup_kdc = false
+  dns_lookup_realm = false
+  dns_canonicalize_hostname = false
+  rdns = false
+  udp_preference_limit = 1
+
+[realms]
+  {REALM} = {{
+    kdc = {HOST}:{port}
+  }}
+""")
+    (folder / "kdc.conf").write_text(f"""[kdcdefaults]
+  kdc_listen = {HOST}:{port}
+  kdc_tcp_listen = {HOST}:{port}
+
+[realms]
+  {REALM} = {{
+    database_name = {folder}/principals
+    key_stash_file = {folder}/stash
+    default_principal_flags = +preauth
+  }}
+
+[logging]
+  default = STDERR
+""")
+    kdc.run("kdb5_util", "create", "-s", "-P", "master-password")
+    for principal in PRINCIPALS:
+        kdc.run("kadmin.local", "add_principal", "-randkey", principal)
+        kdc.run("kadmin.local", "ktadd", "-k", str(kdc.keytab(principal.partition("/")[0])), principal)
+    with running([f"{kdc.prefix}/sbin/krb5kdc", "-n"], folder / "kdc.log", os.environ | kdc.environment) as process:
+        process.wait_until("the KDC listens", lambda: listens(port))
+        yield kdc

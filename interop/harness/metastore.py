@@ -1,0 +1,74 @@
+"""A real Hive Metastore, on a Derby database in memory."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.hdfs import ROOT, Hdfs
+from harness.jvm import install, java_command, listens, spark_jars, write_site_file
+from harness.kdc import REALM, Kdc
+from harness.processes import free_ports, running
+
+
+@dataclass(frozen=True)
+class Metastore:
+    uri: str
+    warehouse: str
+    settings: dict[str, str]
+    """What a client needs."""
+    conf_dir: Path
+    """The same, as hive-site.xml."""
+
+
+def _jars(version: int) -> list[Path]:
+    if version == 2:
+        return spark_jars()
+    own = sorted(install("install-jars.sh", f"metastore-{version}").glob("*.jar"))
+    # DataNucleus refuses to start beside another version of itself.
+    return [*own, *spark_jars(without=("hive", *(re.split(r"-\d", jar.name)[0] for jar in own)))]
+
+
+@contextmanager
+def start_metastore(
+    folder: Path,
+    hdfs: Hdfs | None = None,
+    *,
+    version: int = 2,
+    kdc: Kdc | None = None,
+    more: Mapping[str, str] | None = None,
+) -> Iterator[Metastore]:
+    """Version 2 is the one inside Spark. Without HDFS the warehouse is local. More settings apply to both ends."""
+    [port] = free_ports(1)
+    uri, warehouse = f"thrift://localhost:{port}", f"{ROOT}/{folder.name}" if hdfs else f"file:{folder}/warehouse"
+    shared = {"hive.metastore.warehouse.dir": warehouse, **(more or {})}
+    server = {
+        "javax.jdo.option.ConnectionURL": "jdbc:derby:memory:metastore;create=true",
+        "datanucleus.schema.autoCreateAll": "true",
+        "datanucleus.connectionPoolingType": "HikariCP",
+        "hive.metastore.schema.verification": "false",
+        "hive.metastore.disallow.incompatible.col.type.changes": "false",
+        "hive.metastore.server.min.threads": "4",
+        "metastore.thrift.bind.host": "localhost",
+        "hadoop.security.group.mapping": "org.apache.hadoop.security.NullGroupsMapping",
+    }
+    if version > 2:
+        # The defaults are classes of Hive's query engine.
+        server["metastore.expression.proxy"] = "org.apache.hadoop.hive.metastore.DefaultPartitionExpressionProxy"
+        server["metastore.task.threads.always"] = "org.apache.hadoop.hive.metastore.events.EventCleanerTask"
+    if kdc:
+        shared["hive.metastore.sasl.enabled"] = "true"
+        shared["hive.metastore.kerberos.principal"] = f"hive/_HOST@{REALM}"
+        server["hive.metastore.kerberos.keytab.file"] = str(kdc.keytab("hive"))
+        server["hadoop.security.authentication"] = "kerberos"
+        server |= {f"hadoop.proxyuser.hive.{scope}": "*" for scope in ("hosts", "users")}
+    server_conf = folder / "server-conf"
+    for name in ("core-site.xml", "hive-site.xml"):
+        write_site_file(server_conf / name, (hdfs.settings if hdfs else {}) | server | shared)
+    settings = shared | {"hive.metastore.uris": uri}
+    write_site_file(folder / "conf" / "hive-site.xml", settings)
+    command = java_command("MetastoreServer.java", folder, [server_conf, *_jars(version)], kdc and kdc.krb5_conf)
+    with running([*command, "-p", str(port)], folder / "metastore.log") as process:
+        process.wait_until("the metastore listens", lambda: listens(port))
+        yield Metastore(uri, warehouse, settings, folder / "conf")
