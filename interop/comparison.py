@@ -58,6 +58,10 @@ class Comparison:
             self._compare(console, table_id, replace(self.expected, commits=retained), "a late first sweep")
         assert inspect(self.oracle.metadata_file, self._seaweed.properties(READER)) == self.expected.summary
 
+    def live_bytes_by_writer(self):
+        groups = self.console.call("GET", "/costs", table=self.id, group_by="writer", **{"class": "live"})["groups"]
+        return {group["name"]: group["points"][-1]["bytes"] for group in groups}
+
     def check_unchanged(self):
         progress = self._sweep(self.console)["progress"]
         assert (progress["total"], progress["changed"]) == (1, 0)

@@ -11,7 +11,7 @@ fi
 
 venv=$("$root/scripts/install-python.sh")
 LAKEHOUSE_BIN=$(cd "$(dirname "$binary")" && pwd)/$(basename "$binary")
-LAKEHOUSE_WEED=$("$root/scripts/install-seaweedfs.sh")
+LAKEHOUSE_WEED=$("$root/scripts/install-conda.sh" seaweedfs 4.18)/bin/weed
 LAKEHOUSE_SPARK_JARS=$("$root/scripts/install-jars.sh" spark)
 LAKEHOUSE_REST_SERVER_JARS=$("$root/scripts/install-jars.sh" rest-server)
 export LAKEHOUSE_BIN LAKEHOUSE_WEED LAKEHOUSE_SPARK_JARS LAKEHOUSE_REST_SERVER_JARS

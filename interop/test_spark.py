@@ -25,7 +25,9 @@ class Story:
         return self.table.check(" ".join(statements[-1].split()))
 
     def expire(self):
-        return self.step("CALL {P}.expire_snapshots('{T}', older_than => timestamp'2999-01-01', retain_last => 1)")
+        return self.step(
+            "CALL {P}.expire_snapshots(table => '{T}', older_than => timestamp'2999-01-01', retain_last => 1)"
+        )
 
     def write(self):
         self.step("INSERT INTO {T} " + rows(0, 400))
@@ -61,7 +63,7 @@ class Story:
 
     def maintain(self):
         before = self.table.expected.summary["data_files"]
-        compacted = self.step("CALL {P}.rewrite_data_files('{T}', options => map('rewrite-all', 'true'))")
+        compacted = self.step("CALL {P}.rewrite_data_files(table => '{T}', options => map('rewrite-all', 'true'))")
         assert compacted.summary["data_files"] < before
         self.step("CALL {P}.rewrite_manifests('{T}')", "CALL {P}.compute_table_stats('{T}', columns => array('id'))")
 
@@ -176,7 +178,7 @@ def test_compaction_keeps_the_writers_shares(lakes, spark, follow, request):
     assert shares(table) == written
 
     spark.restart_as("compactor")
-    compacted = story.step("CALL {P}.rewrite_data_files('{T}', options => map('rewrite-all', 'true'))")
+    compacted = story.step("CALL {P}.rewrite_data_files(table => '{T}', options => map('rewrite-all', 'true'))")
     assert compacted.commits[compacted.summary["current_snapshot_id"]]["writer"] == ("compactor", "spark")
     assert not seen & table.oracle.live.keys()
     story.expire()

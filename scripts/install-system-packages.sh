@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Installs those of the named Debian packages whose command of the same name is missing.
+# Installs those of the named Debian packages whose command is missing. That has the package's
+# own name, unless it is given as PACKAGE:COMMAND.
 set -euo pipefail
 
 missing=()
 for package in "$@"; do
-  command -v "$package" >/dev/null || missing+=("$package")
+  PATH=$PATH:/usr/sbin command -v "${package#*:}" >/dev/null || missing+=("${package%:*}")
 done
 ((${#missing[@]})) || exit 0
 
@@ -14,5 +15,5 @@ command -v apt-get >/dev/null || {
 }
 as_root=(env DEBIAN_FRONTEND=noninteractive)
 ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
-"${as_root[@]}" apt-get update -qq
-"${as_root[@]}" apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+"${as_root[@]}" apt-get update -qq >&2
+"${as_root[@]}" apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from harness.files import Files, identity
-from harness.spark import Spark
+from harness.spark import Engine
 
 Json = dict[str, Any]
 Partition = tuple[int, str]
@@ -42,7 +42,7 @@ def _total(files: Iterable[File]) -> int:
 class Oracle:
     """Follows one table, and remembers the snapshots that it has seen after they expire."""
 
-    def __init__(self, spark: Spark, files: Files) -> None:
+    def __init__(self, spark: Engine, files: Files) -> None:
         self._spark = spark
         self._files = files
         self._members: dict[int | None, dict[str, File]] = {None: {}}
@@ -81,7 +81,7 @@ class Oracle:
         for snapshot in snapshots:
             # As first seen, because PyIceberg erases a snapshot's parent when that expires.
             if str(snapshot.snapshot_id) not in self._commits:
-                self._commits[str(snapshot.snapshot_id)] = self._commit(snapshot.asDict())
+                self._commits[str(snapshot.snapshot_id)] = self._commit(snapshot.asDict(), table)
         retained = {str(snapshot.snapshot_id) for snapshot in snapshots}
         return Figures(
             summary=self._summary(metadata, current, len(snapshots), classes),
@@ -142,7 +142,7 @@ class Oracle:
             "warnings": [],
         }
 
-    def _commit(self, snapshot: Json) -> Json:
+    def _commit(self, snapshot: Json, table: str) -> Json:
         after, before = self._members[snapshot["snapshot_id"]], self._members[snapshot["parent_id"]]
         added = [after[path] for path in after.keys() - before.keys()]
         removed = [before[path] for path in before.keys() - after.keys()]
@@ -154,8 +154,18 @@ class Oracle:
             "added_files": len(added),
             "removed_bytes": _total(removed),
             "removed_files": len(removed),
-            "writer": (summary.get("app-name", "unknown"), summary.get("engine-name", "unknown")),
+            "writer": _writer(summary, table),
         }
+
+
+def _writer(summary: Mapping[str, str], table: str) -> tuple[str, str]:
+    """Flink and older Sparks record only a run's id, and an older Spark's compaction nothing at all."""
+    if "app-name" in summary:
+        return summary["app-name"], summary["engine-name"]
+    for key, engine in {"spark.app.id": "Spark", "flink.job-id": "Flink"}.items():
+        if key in summary:
+            return f"{engine} job on {table.partition('.')[2]}", engine.lower()
+    return "unknown", "unknown"
 
 
 def _partitions(files: dict[str, File], classes: dict[str, tuple[str, int]]) -> dict[Partition, dict[str, int]]:

@@ -3,35 +3,53 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Protocol
 
 from pyspark.sql import Row, SparkSession
 
 from harness.processes import HOST
 from harness.seaweed import REGION, WRITER, Seaweed
+from harness.tools import installed
 
 DEFAULT_APP = "interop"
 
 
+class Engine(Protocol):
+    def sql(self, *statements: str) -> list[Row]: ...
+
+
+def local_settings(folder: Path) -> dict[str, str]:
+    return {
+        "spark.master": "local[2]",
+        "spark.driver.host": HOST,
+        "spark.driver.bindAddress": HOST,
+        # The queries are tiny: compiling them well takes longer than running them.
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+        "spark.sql.codegen.wholeStage": "false",
+        "spark.sql.shuffle.partitions": "1",
+        "spark.default.parallelism": "1",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.log.level": "ERROR",
+        "spark.local.dir": str(folder / "local"),
+        "spark.sql.warehouse.dir": str(folder / "warehouse"),
+        "spark.sql.session.timeZone": "UTC",
+        "spark.sql.sources.partitionOverwriteMode": "dynamic",
+        "spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+    }
+
+
+def catalog_settings(name: str, properties: Mapping[str, str]) -> dict[str, str]:
+    prefix = f"spark.sql.catalog.{name}"
+    settings = {f"{prefix}.{key}": value for key, value in properties.items()}
+    return settings | {prefix: "org.apache.iceberg.spark.SparkCatalog", f"{prefix}.cache-enabled": "false"}
+
+
 class Spark:
     def __init__(self, folder: Path, seaweed: Seaweed) -> None:
-        self._settings = {
-            "spark.master": "local[2]",
-            "spark.driver.host": HOST,
-            "spark.driver.bindAddress": HOST,
-            "spark.driver.extraClassPath": f"{os.environ['LAKEHOUSE_SPARK_JARS']}/*",
-            # The queries are tiny: compiling them well takes longer than running them.
-            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-            "spark.sql.codegen.wholeStage": "false",
-            "spark.sql.shuffle.partitions": "1",
-            "spark.default.parallelism": "1",
-            "spark.ui.enabled": "false",
-            "spark.ui.showConsoleProgress": "false",
-            "spark.log.level": "ERROR",
-            "spark.local.dir": str(folder / "local"),
-            "spark.sql.warehouse.dir": str(folder / "warehouse"),
-            "spark.sql.session.timeZone": "UTC",
-            "spark.sql.sources.partitionOverwriteMode": "dynamic",
-            "spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+        jars = [os.environ["LAKEHOUSE_SPARK_JARS"], installed("install-jars.sh", "jdbc")]
+        self._settings = local_settings(folder) | {
+            "spark.driver.extraClassPath": ":".join(f"{jar_folder}/*" for jar_folder in jars),
             "spark.hadoop.fs.s3a.endpoint": seaweed.s3_endpoint,
             "spark.hadoop.fs.s3a.endpoint.region": REGION,
             "spark.hadoop.fs.s3a.path.style.access": "true",
@@ -51,9 +69,7 @@ class Spark:
         self._session = self._start(app)
 
     def add_catalog(self, name: str, properties: Mapping[str, str]) -> None:
-        prefix = f"spark.sql.catalog.{name}"
-        settings = {f"{prefix}.{key}": value for key, value in properties.items()}
-        settings |= {prefix: "org.apache.iceberg.spark.SparkCatalog", f"{prefix}.cache-enabled": "false"}
+        settings = catalog_settings(name, properties)
         self._settings |= settings
         for key, value in settings.items():
             self._session.conf.set(key, value)
