@@ -14,6 +14,11 @@ variables:
 test:
   script: [make test]
 
+test-postgres:
+  script:
+    - apt-get install -qq --yes --no-install-recommends postgresql
+    - make test-postgres
+
 lint:
   script: [make check-generated lint]
 

@@ -12,7 +12,7 @@ UI_PACKAGES := lakehouse-ui/node_modules/.package-lock.json
 CONSOLE     := lakehouse-ui/dist/console/index.html
 UI_SOURCES  := $(shell find lakehouse-ui/src lakehouse-ui/public) lakehouse-ui/index.html lakehouse-ui/vite.config.ts
 
-.PHONY: help demo build test test-go test-ui lint e2e interop interop-matrix bench generate check-generated dist install clean
+.PHONY: help demo build test test-go test-postgres test-ui lint e2e interop interop-matrix bench generate check-generated dist install clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -27,6 +27,9 @@ test: test-go test-ui ## Run the Go and console tests
 
 test-go:
 	go test -timeout 20m $(GO_PACKAGES)
+
+test-postgres: ## Run the server's Go tests on PostgreSQL, which this installs and starts
+	scripts/with-postgres.sh go test -count=1 -timeout 20m ./lakehouse-api/...
 
 test-ui: $(UI_PACKAGES)
 	$(NPM) test

@@ -18,6 +18,21 @@ CREATE TABLE sessions (
 );
 CREATE INDEX sessions_by_user ON sessions (user_id);
 
+-- Recent wrong passwords. The name is a short digest, as it may be a password in the wrong box.
+CREATE TABLE sign_in_failures (
+    id          INTEGER PRIMARY KEY,
+    network     TEXT   NOT NULL,
+    name_digest TEXT   NOT NULL,
+    at_ms       BIGINT NOT NULL
+);
+CREATE INDEX sign_in_failures_by_network ON sign_in_failures (network);
+
+-- Tells a replica whether it has the same key to the catalogs' secrets as the others.
+CREATE TABLE secret_key_check (
+    id          INTEGER PRIMARY KEY CHECK (id = 1),
+    fingerprint TEXT NOT NULL
+);
+
 CREATE TABLE signing_keys (
     id     INTEGER PRIMARY KEY,
     secret TEXT NOT NULL
@@ -53,6 +68,14 @@ CREATE TABLE catalogs (
     updated_ms      BIGINT  NOT NULL
 );
 
+-- The catalogs in each running replica's config file, which no other replica may remove.
+CREATE TABLE catalog_holds (
+    holder   TEXT   NOT NULL,
+    catalog  TEXT   NOT NULL,
+    until_ms BIGINT NOT NULL,
+    PRIMARY KEY (holder, catalog)
+);
+
 -- AUTOINCREMENT: a pruned job's id must never come to mean another job.
 CREATE TABLE jobs (
     id               INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -64,7 +87,9 @@ CREATE TABLE jobs (
     error            TEXT    NOT NULL,
     attempt          INTEGER NOT NULL,
     cancel_requested BOOLEAN NOT NULL,
-    delivery_id      BIGINT, -- the River job that will run it; null while it waits for its turn
+    replica          TEXT    NOT NULL, -- who made the latest attempt
+    lease            TEXT    NOT NULL, -- names the one attempt that may write
+    lease_ends_ms    BIGINT  NOT NULL,
     created_ms       BIGINT  NOT NULL,
     started_ms       BIGINT,
     finished_ms      BIGINT,

@@ -58,9 +58,6 @@ CREATE TABLE tables (
     first_registration     BIGINT,
     -- Names the one update that may stage blocks and finish.
     update_token           TEXT    NOT NULL DEFAULT '',
-    -- While these differ, what it owes for files shared with other tables is out of date.
-    share_changes          BIGINT  NOT NULL DEFAULT 0,
-    shares_settled         BIGINT  NOT NULL DEFAULT 0,
     format_version         INTEGER NOT NULL DEFAULT 0,
     location               TEXT    NOT NULL DEFAULT '',
     current_snapshot_id    TEXT,
@@ -86,6 +83,7 @@ CREATE TABLE tables (
     last_writer_id         BIGINT,
     warnings               TEXT    NOT NULL DEFAULT '[]'
 );
+CREATE INDEX tables_by_catalog ON tables (catalog);
 CREATE INDEX tables_by_name ON tables (catalog, namespace, name);
 CREATE INDEX tables_by_identity ON tables (identity);
 
@@ -125,6 +123,14 @@ CREATE TABLE table_folders (
     PRIMARY KEY (table_id, folder)
 ) WITHOUT ROWID;
 CREATE INDEX table_folders_by_folder ON table_folders (folder);
+
+-- While the two counts differ, what a table owes for files shared with others is out of date.
+-- They are not in tables because a neighbour's update writes them.
+CREATE TABLE table_shares (
+    table_id INTEGER PRIMARY KEY REFERENCES tables ON DELETE CASCADE,
+    changes  BIGINT NOT NULL,
+    settled  BIGINT NOT NULL
+);
 
 CREATE TABLE commits (
     table_id         BIGINT  NOT NULL REFERENCES tables ON DELETE CASCADE,

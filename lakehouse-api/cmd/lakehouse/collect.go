@@ -24,7 +24,7 @@ func newCollectCommand() *cobra.Command {
 		Use:   "collect",
 		Short: "Sweep the catalogs once, then exit",
 		Long: "Sweep the catalogs once, then exit: with status 1 if a catalog or a table could not be read.\n\n" +
-			"If a server is running on the same data directory, it does the work and this command follows it.",
+			"If a server is running on the same database, it may do the work, which this command then follows.",
 		Args: noArguments,
 		RunE: func(command *cobra.Command, _ []string) error {
 			settings, err := loadConfig(flags)
@@ -52,7 +52,7 @@ func collect(command *cobra.Command, opened *app.App, only string) error {
 	case err != nil:
 		return err
 	case len(names) == 0:
-		return errors.New("there is no catalog to collect; list one in a file given with --config, or add one in the console and use the same --data-dir")
+		return errors.New("there is no catalog to collect; list one in a file given with --config, or add one in the console and use the same --data-dir or --database")
 	case only != "" && !slices.Contains(names, only):
 		return usageError{fmt.Errorf("there is no catalog named %q; the catalogs are %s", only, strings.Join(names, ", "))}
 	case only != "":

@@ -68,7 +68,7 @@ func runDemo(command *cobra.Command, flags config.Flags) error {
 }
 
 // demoEnvironment hides the variables that describe a real installation: its
-// config file, its prices and its key.
+// config file, its database, its prices and its key.
 func demoEnvironment(name string) (string, bool) {
 	switch name {
 	case "LAKEHOUSE_DATA_DIR":

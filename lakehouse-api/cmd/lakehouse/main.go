@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strconv"
 	"strings"
 	"syscall"
 	_ "time/tzdata" // Schedules and billing need time zones on hosts that have none.
@@ -55,12 +56,27 @@ func run(ctx context.Context, arguments []string, stdout, stderr io.Writer) int 
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintf(stderr, "lakehouse: %s\n", strings.TrimSpace(err.Error()))
+	message := strings.TrimSpace(err.Error())
+	if !called {
+		message = withoutAddresses(message, arguments)
+	}
+	fmt.Fprintf(stderr, "lakehouse: %s\n", message)
 	if _, wrongCall := errors.AsType[usageError](err); wrongCall || !called {
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())
 		return exitWrongCall
 	}
 	return exitFailure
+}
+
+// withoutAddresses is for a database's address in the wrong place, which an error would quote with its password.
+func withoutAddresses(message string, arguments []string) string {
+	for _, argument := range arguments {
+		if start := strings.Index(argument, "postgres"); start >= 0 && strings.Contains(argument[start:], "://") {
+			quoted := strconv.Quote(argument[start:])
+			message = strings.NewReplacer(argument[start:], "postgres://…", quoted[1:len(quoted)-1], "postgres://…").Replace(message)
+		}
+	}
+	return message
 }
 
 // usageError is a mistake in the call, as opposed to a failure of the work.

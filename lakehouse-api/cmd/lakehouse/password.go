@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,10 +32,10 @@ func resetPassword(command *cobra.Command, flags config.Flags) error {
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(settings.DataDir, database.FileName)); err != nil {
-		return fmt.Errorf("%w; give the server's data directory with --data-dir", err)
+	if err := checkInstalled(ctx, settings); err != nil {
+		return err
 	}
-	db, err := database.Open(ctx, settings.DataDir)
+	db, err := settings.OpenDatabase(ctx)
 	if err != nil {
 		return err
 	}
@@ -54,4 +55,19 @@ func resetPassword(command *cobra.Command, flags config.Flags) error {
 		printSignIn(command, password)
 	}
 	return nil
+}
+
+// checkInstalled keeps a mistyped place from being given a new, empty installation.
+func checkInstalled(ctx context.Context, settings config.Config) error {
+	if settings.Database == nil {
+		if _, err := os.Stat(filepath.Join(settings.DataDir, database.FileName)); err != nil {
+			return fmt.Errorf("%w; give the server's data directory with --data-dir, or its PostgreSQL database with --database", err)
+		}
+		return nil
+	}
+	installed, err := settings.Database.HasTables(ctx)
+	if err == nil && !installed {
+		err = fmt.Errorf("no server has used %s; give the server's database with --database", settings.Database)
+	}
+	return err
 }

@@ -21,7 +21,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"lakehouse/api/internal/access"
+	"lakehouse/api/internal/database/databasetest"
 	"lakehouse/api/internal/jobs"
+	"lakehouse/api/internal/secrets"
 	"lakehouse/api/internal/server/servertest"
 )
 
@@ -41,11 +43,28 @@ type installation struct {
 	t           *testing.T
 	dir         string
 	environment []string
+	// database is the variables that choose PostgreSQL.
+	database []string
 }
 
 func install(t *testing.T) *installation {
 	t.Parallel()
+	return onSQLite(t).onTestDatabase()
+}
+
+func onSQLite(t *testing.T) *installation {
 	return &installation{t: t, dir: t.TempDir(), environment: []string{adminPasswordVariable + "=test password"}}
+}
+
+func (in *installation) onTestDatabase() *installation {
+	if databasetest.OnPostgres() {
+		in.usePostgres(databasetest.EmptyURL(in.t, ""), "a key that the replicas share")
+	}
+	return in
+}
+
+func (in *installation) usePostgres(url, secretKey string) {
+	in.database = []string{"LAKEHOUSE_DATABASE=" + url, secrets.KeyVariable + "=" + secretKey}
 }
 
 func (in *installation) configure(content string) {
@@ -59,7 +78,7 @@ func (in *installation) command(arguments ...string) *exec.Cmd {
 	in.t.Cleanup(cancel)
 	command := exec.CommandContext(ctx, self, arguments...)
 	command.Dir = in.dir
-	command.Env = slices.Concat(in.environment, []string{
+	command.Env = slices.Concat(in.database, in.environment, []string{
 		beTheCommand + "=1", "AWS_EC2_METADATA_DISABLED=true", "AWS_ACCESS_KEY_ID=unused", "AWS_SECRET_ACCESS_KEY=unused",
 	})
 	return command

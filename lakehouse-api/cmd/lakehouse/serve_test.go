@@ -60,7 +60,7 @@ func TestWrongCallsExitWithTwoAndFailuresWithOne(t *testing.T) {
 	assert.Contains(t, in.call(2, "serve", "config.yaml"), "config.yaml")
 	assert.Contains(t, in.call(2, "serve", "--listen", "8080"), "host:port")
 	assert.Contains(t, in.call(1, "serve", "--config", "missing.yaml"), "missing.yaml")
-	assert.Contains(t, in.call(1, "reset-password"), "--data-dir")
+	assert.Contains(t, in.call(1, "reset-password"), "--database")
 	in.configure("listn: x")
 	assert.Contains(t, in.call(1, "collect", "--config", "config.yaml"), `config.yaml:1: unknown key "listn"`)
 	assert.NoDirExists(t, filepath.Join(in.dir, "data"))

@@ -10,6 +10,7 @@ import (
 
 	"lakehouse/api/internal/app"
 	"lakehouse/api/internal/config"
+	"lakehouse/api/internal/database"
 )
 
 const (
@@ -18,14 +19,24 @@ const (
 )
 
 func addConfigFlags(command *cobra.Command, flags *config.Flags) {
+	addFileFlags(command, flags)
+	command.Flags().StringVar(&flags.Database, "database", "", "use the PostgreSQL database at this `URL` and not SQLite (LAKEHOUSE_DATABASE)")
+}
+
+func addFileFlags(command *cobra.Command, flags *config.Flags) {
 	command.Flags().StringVar(&flags.File, "config", "", "read settings from this YAML `FILE` (LAKEHOUSE_CONFIG)")
-	command.Flags().StringVar(&flags.DataDir, "data-dir", "", "keep the database in this `DIR` (LAKEHOUSE_DATA_DIR, default "+config.DefaultDataDir+")")
+	command.Flags().StringVar(&flags.DataDir, "data-dir", "", "keep the SQLite database in this `DIR` (LAKEHOUSE_DATA_DIR, default "+config.DefaultDataDir+")")
 }
 
 func loadConfig(flags config.Flags) (config.Config, error) {
 	if flags.Listen != "" {
 		if err := config.CheckListen(flags.Listen); err != nil {
 			return config.Config{}, usageError{fmt.Errorf("--listen: %w", err)}
+		}
+	}
+	if flags.Database != "" {
+		if _, err := database.ParseAddress(flags.Database); err != nil {
+			return config.Config{}, usageError{fmt.Errorf("--database: %w", err)}
 		}
 	}
 	return config.Load(flags, os.LookupEnv)

@@ -162,13 +162,15 @@ func TestGuessingIsThrottledWithoutLockingTheOwnerOut(t *testing.T) {
 	login(stranger, password).Expect(http.StatusOK)
 }
 
-func TestTheThrottleCountsParallelGuessesAcrossNamesAndANetwork(t *testing.T) {
-	limiter := newThrottle()
+func TestTheThrottleCountsParallelGuessesAcrossNamesANetworkAndReplicas(t *testing.T) {
+	dir := t.TempDir()
+	db := databasetest.Open(t, dir)
+	replicas := []*throttle{newThrottle(db), newThrottle(databasetest.Open(t, dir)), newThrottle(databasetest.Open(t, dir))}
 	var checked atomic.Int64
 	var guessers sync.WaitGroup
 	for i := range 100 {
 		guessers.Go(func() {
-			_ = limiter.attempt(fmt.Sprintf("2001:db8::%d", i), fmt.Sprint("user", i), time.Now, func() (bool, error) {
+			_ = replicas[i%len(replicas)].attempt(t.Context(), fmt.Sprintf("2001:db8::%d", i), fmt.Sprint("user", i), time.Now, func() (bool, error) {
 				checked.Add(1)
 				return false, nil
 			})
@@ -177,8 +179,11 @@ func TestTheThrottleCountsParallelGuessesAcrossNamesAndANetwork(t *testing.T) {
 	guessers.Wait()
 	assert.EqualValues(t, failuresPerAddress, checked.Load())
 
-	limiter.source("192.0.2.1", time.Now().Add(time.Hour))
-	assert.Len(t, limiter.sources, 1, "idle addresses are forgotten")
+	later := func() time.Time { return time.Now().Add(time.Hour) }
+	require.NoError(t, replicas[0].attempt(t.Context(), "192.0.2.1", AdminName, later, func() (bool, error) { return false, nil }))
+	var kept int64
+	require.NoError(t, db.Read(t.Context()).Model(&failure{}).Count(&kept).Error)
+	assert.EqualValues(t, 1, kept, "old failures are forgotten")
 }
 
 func TestChangingThePasswordEndsOtherSessions(t *testing.T) {

@@ -1,13 +1,17 @@
 package access
 
 import (
+	"context"
 	"fmt"
-	"maps"
+	"hash/fnv"
 	"net/netip"
 	"slices"
 	"sync"
 	"time"
 
+	"gorm.io/gorm"
+
+	"lakehouse/api/internal/database"
 	"lakehouse/api/internal/server"
 )
 
@@ -18,72 +22,88 @@ const (
 )
 
 // throttle limits wrong passwords by where they come from. It never limits an
-// account as such, because a stranger could then lock its owner out.
+// account as such, because a stranger could then lock its owner out. It counts
+// in the database, so that more replicas allow no more guesses.
 type throttle struct {
-	mu      sync.Mutex
-	sources map[string]*source
-	pruned  time.Time
-}
-
-type source struct {
-	// turn makes attempts wait for each other, so that parallel guesses are all counted.
-	turn     sync.Mutex
-	failures []failure
-	lastUsed time.Time
+	db *database.DB
+	// turns make one address's attempts wait for each other: those under way count as wrong.
+	turns [256]sync.Mutex
 }
 
 type failure struct {
-	username string
-	at       time.Time
+	ID         int64
+	Network    string
+	NameDigest string
+	AtMs       int64
 }
 
-func newThrottle() *throttle { return &throttle{sources: map[string]*source{}} }
+func (failure) TableName() string { return "sign_in_failures" }
+
+// nameDigestLength tells names apart, and is too short to give away a password that was typed as one.
+const nameDigestLength = 4
+
+func newThrottle(db *database.DB) *throttle { return &throttle{db: db} }
 
 // attempt calls check unless the address has been wrong too often.
-func (t *throttle) attempt(address, username string, now func() time.Time, check func() (bool, error)) error {
-	from := t.source(network(address), now())
-	from.turn.Lock()
-	defer from.turn.Unlock()
+func (t *throttle) attempt(ctx context.Context, address, username string, now func() time.Time, check func() (bool, error)) error {
+	guess := failure{Network: network(address), NameDigest: string(digest(username)[:nameDigestLength])}
+	hash := fnv.New32a()
+	_, _ = hash.Write([]byte(guess.Network))
+	turn := &t.turns[hash.Sum32()%uint32(len(t.turns))]
+	turn.Lock()
+	defer turn.Unlock()
 
-	if wait := from.wait(username, now()); wait > 0 {
-		return &server.Error{
-			Code: server.CodeThrottled, RetryAfter: wait,
-			Message: fmt.Sprintf("too many wrong passwords from this address; try again in %s", max(wait.Round(time.Second), time.Second)),
-		}
+	guess.AtMs = now().UnixMilli()
+	if err := t.write(ctx, guess.admit); err != nil {
+		return err
 	}
 	correct, err := check()
-	if correct {
-		from.failures = slices.DeleteFunc(from.failures, func(f failure) bool { return f.username == username })
-	} else if err == nil {
-		from.failures = append(from.failures, failure{username, now()})
+	switch ctx = context.WithoutCancel(ctx); {
+	case correct:
+		return t.write(ctx, func(tx *gorm.DB) error {
+			return tx.Where("network = ? AND name_digest = ?", guess.Network, guess.NameDigest).Delete(&failure{}).Error
+		})
+	case err != nil:
+		// If this fails too, the guess expires like any other.
+		_ = t.write(ctx, func(tx *gorm.DB) error { return tx.Delete(&guess).Error })
 	}
 	return err
 }
 
-func (t *throttle) source(key string, now time.Time) *source {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if now.Sub(t.pruned) > throttleWindow {
-		maps.DeleteFunc(t.sources, func(_ string, s *source) bool { return now.Sub(s.lastUsed) > 2*throttleWindow })
-		t.pruned = now
-	}
-	if t.sources[key] == nil {
-		t.sources[key] = &source{}
-	}
-	t.sources[key].lastUsed = now
-	return t.sources[key]
+func (t *throttle) write(ctx context.Context, change func(tx *gorm.DB) error) error {
+	return t.db.Write(ctx, func(tx *gorm.DB) error {
+		if err := database.Lock(tx, "sign-in failures"); err != nil {
+			return err
+		}
+		return change(tx)
+	})
 }
 
-func (s *source) wait(username string, now time.Time) time.Duration {
-	s.failures = slices.DeleteFunc(s.failures, func(f failure) bool { return now.Sub(f.at) >= throttleWindow })
-	own := slices.DeleteFunc(slices.Clone(s.failures), func(f failure) bool { return f.username != username })
+// admit counts a guess before it is checked, so that guesses sent to several replicas at once are all counted.
+func (f *failure) admit(tx *gorm.DB) error {
+	if err := tx.Where("at_ms <= ?", f.AtMs-throttleWindow.Milliseconds()).Delete(&failure{}).Error; err != nil {
+		return err
+	}
+	var recent []failure
+	if err := tx.Where("network = ?", f.Network).Order("at_ms").Find(&recent).Error; err != nil {
+		return err
+	}
+	own := slices.DeleteFunc(slices.Clone(recent), func(other failure) bool { return other.NameDigest != f.NameDigest })
 	switch {
 	case len(own) >= failuresPerAccount:
-		return throttleWindow - now.Sub(own[0].at)
-	case len(s.failures) >= failuresPerAddress:
-		return throttleWindow - now.Sub(s.failures[0].at)
+		return f.throttledBy(own[0])
+	case len(recent) >= failuresPerAddress:
+		return f.throttledBy(recent[0])
 	default:
-		return 0
+		return tx.Create(f).Error
+	}
+}
+
+func (f *failure) throttledBy(oldest failure) error {
+	wait := throttleWindow - time.Duration(f.AtMs-oldest.AtMs)*time.Millisecond
+	return &server.Error{
+		Code: server.CodeThrottled, RetryAfter: wait,
+		Message: fmt.Sprintf("too many wrong passwords from this address; try again in %s", max(wait.Round(time.Second), time.Second)),
 	}
 }
 

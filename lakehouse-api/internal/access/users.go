@@ -53,7 +53,7 @@ func Open(ctx context.Context, db *database.DB) (*Service, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the signing key: %w", err)
 	}
-	return &Service{db: db, signingKey: []byte(key), throttle: newThrottle(), now: time.Now}, nil
+	return &Service{db: db, signingKey: []byte(key), throttle: newThrottle(db), now: time.Now}, nil
 }
 
 // EnsureAdmin makes the administrator if there is none. Given no password it
@@ -125,6 +125,10 @@ func (s *Service) setPassword(ctx context.Context, account user, password, keepS
 // checkUnchanged fails if the password has changed since account was read.
 // Checking a password is slow, and a reset in that time must not be outlived.
 func checkUnchanged(tx *gorm.DB, account user) error {
+	// One lock for all users, as a sign-in also deletes the expired sessions of others.
+	if err := database.Lock(tx, "sessions"); err != nil {
+		return err
+	}
 	var matches int64
 	err := tx.Model(&user{}).Where("id = ? AND password_hash = ?", account.ID, account.PasswordHash).Count(&matches).Error
 	if err == nil && matches == 0 {
@@ -140,7 +144,7 @@ func (s *Service) findUser(ctx context.Context, username string) (account user, 
 
 // verify checks a password, subject to the throttle.
 func (s *Service) verify(ctx context.Context, username, password string) (account user, correct bool, err error) {
-	err = s.throttle.attempt(server.ClientFrom(ctx).Address, username, s.now, func() (bool, error) {
+	err = s.throttle.attempt(ctx, server.ClientFrom(ctx).Address, username, s.now, func() (bool, error) {
 		var found bool
 		if account, found, err = s.findUser(ctx, username); err != nil {
 			return false, err

@@ -34,7 +34,7 @@ type Options struct {
 	Now func() time.Time
 }
 
-// App is the product, opened on one data directory.
+// App is the product, opened on one database.
 type App struct {
 	Access   *access.Service
 	Catalogs *catalogs.Service
@@ -52,7 +52,13 @@ func Open(ctx context.Context, settings config.Config, options Options) (*App, e
 	if err != nil {
 		return nil, err
 	}
-	db, err := database.Open(ctx, settings.DataDir)
+	if settings.Database != nil {
+		// First, so that a start with no key leaves an empty database empty.
+		if _, err := box.Fingerprint(); err != nil {
+			return nil, err
+		}
+	}
+	db, err := settings.OpenDatabase(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -73,8 +79,14 @@ func (a *App) assemble(ctx context.Context, box *secrets.Box, options Options) (
 	if a.Jobs, err = jobs.New(a.db, a.config.DataDir, a.logger); err != nil {
 		return err
 	}
+	a.Jobs.Replica = cmp.Or(a.config.Replica, a.Jobs.Replica)
 	a.Catalogs = catalogs.New(a.db, box, options.Drivers, a.Jobs, a.books, a.logger)
 	a.Jobs.Handle(jobs.Sweep, collector.SweepJob(a.Catalogs, a.books.sweeper(a.logger)))
+	if a.db.Shared() {
+		if err := a.Catalogs.CheckSharedKey(ctx); err != nil {
+			return err
+		}
+	}
 	if err := a.Catalogs.Recover(ctx); err != nil {
 		return err
 	}
@@ -106,14 +118,14 @@ func (a *App) CatalogNames(ctx context.Context) ([]string, error) {
 	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(unlisted, name) }), err
 }
 
-// Collect sweeps a catalog as a job, in this process or in the server that
-// shares the data directory. It is an error if the job does not succeed.
+// Collect sweeps a catalog as a job, in this process or in a server that
+// shares the database. It is an error if the job does not succeed.
 func (a *App) Collect(ctx context.Context, catalog string, watch func(jobs.Job)) (jobs.Job, error) {
 	job, err := a.Catalogs.Collect(ctx, catalog)
 	if err != nil {
 		return job, err
 	}
-	a.Jobs.Start(ctx)
+	a.Jobs.StartFor(ctx, catalog)
 	if watch == nil {
 		watch = func(jobs.Job) {}
 	}
@@ -139,23 +151,24 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	if err != nil {
 		return err
 	}
+	ctx, stop := context.WithCancel(ctx)
+	var background sync.WaitGroup
+	defer background.Wait()
+	defer stop()
 	// Not in Open: a one-off collect with another file must not stop a server's catalogs.
 	if a.config.FromFile {
-		if err := a.Catalogs.RemoveUnlisted(context.WithoutCancel(ctx), a.config.Catalogs); err != nil {
+		keepUp, err := a.Catalogs.Follow(context.WithoutCancel(ctx), a.config.Catalogs)
+		if err != nil {
 			return err
 		}
+		background.Go(func() { keepUp(ctx) })
 	}
-	scheduler := collector.Scheduler{Timetable: a.Catalogs, Queue: a.Jobs, Logger: a.logger}
-	if err := scheduler.QueueDue(context.WithoutCancel(ctx), time.Now()); err != nil {
+	scheduler := collector.Scheduler{Timetable: a.Catalogs, Logger: a.logger}
+	if err := scheduler.Tick(context.WithoutCancel(ctx)); err != nil {
 		return err
 	}
 	a.Jobs.Start(ctx)
-
-	ctx, stop := context.WithCancel(ctx)
-	var background sync.WaitGroup
 	background.Go(func() { scheduler.Run(ctx) })
-	defer background.Wait()
-	defer stop()
 	return api.Serve(ctx, listener)
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"lakehouse/api/internal/database"
 	"lakehouse/api/internal/server"
+	"lakehouse/api/internal/usage"
 	"lakehouse/common/cost"
 )
 
@@ -53,6 +54,9 @@ func (zoneRow) TableName() string { return "billing_zones" }
 func Open(ctx context.Context, db *database.DB, config Config) (*Service, error) {
 	s := &Service{Now: time.Now, db: db, config: config}
 	err := db.Write(ctx, func(tx *gorm.DB) error {
+		if err := usage.LockCalendar(tx); err != nil {
+			return err
+		}
 		row := settingsRow{ID: 1, Currency: "USD", PerGibMonth: cost.DefaultPrice}
 		if err := tx.FirstOrCreate(&row, 1).Error; err != nil {
 			return err
@@ -216,6 +220,9 @@ func (s *Service) putSettings(ctx context.Context, in *server.Body[SettingsUpdat
 	server.Note(ctx, "per_gib_month", in.Body.PerGiBMonth)
 	server.Note(ctx, "time_zone", in.Body.TimeZone)
 	err = s.db.Write(ctx, func(tx *gorm.DB) error {
+		if err := usage.LockCalendar(tx); err != nil {
+			return err
+		}
 		before, err := s.settings(tx)
 		if err != nil {
 			return err

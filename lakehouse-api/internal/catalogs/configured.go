@@ -2,6 +2,7 @@ package catalogs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,7 +21,7 @@ func (s *Service) Recover(ctx context.Context) error {
 	}
 	for _, saved := range all {
 		if saved.Removing {
-			if err := s.remove(ctx, saved.Name); err != nil {
+			if err := s.finishRemoval(ctx, saved.Name); err != nil {
 				return fmt.Errorf("removing the catalog %s: %w", saved.Name, err)
 			}
 		} else if _, err := s.definitionOf(saved); err != nil {
@@ -53,34 +54,59 @@ func (s *Service) Unlisted(ctx context.Context, file []Definition) ([]string, er
 	}), err
 }
 
-// RemoveUnlisted removes the Unlisted catalogs. Call it only if there is a file.
+// RemoveUnlisted removes the Unlisted catalogs, apart from those that another
+// running replica's file has. Call it only if there is a file.
 func (s *Service) RemoveUnlisted(ctx context.Context, file []Definition) error {
 	unlisted, err := s.Unlisted(ctx, file)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = s.removeUnlessHeld(ctx, unlisted)
 	}
-	for _, name := range unlisted {
-		if err := s.remove(ctx, name); err != nil {
-			return fmt.Errorf("removing the catalog %s: %w", name, err)
-		}
-		s.logger.Warn("a catalog has left the config file, so it is no longer collected or charged; its history stays", "catalog", name)
-		if err := s.auditConfig(ctx, removeAction, name); err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }
+
+// removeUnlessHeld returns those of the catalogs that have to stay for now.
+func (s *Service) removeUnlessHeld(ctx context.Context, names []string) (held []string, err error) {
+	for _, name := range names {
+		hidden := false
+		err := s.db.Write(ctx, func(tx *gorm.DB) error {
+			saved, found, err := findToChange(tx, name)
+			if err != nil || !found || saved.Origin != FromConfig {
+				return err
+			}
+			if listed, err := isHeld(tx, name); err != nil || listed {
+				held = append(held, name)
+				return err
+			}
+			hidden = true
+			return saved.hide(tx)
+		})
+		if err == nil && hidden {
+			s.logger.Warn("a catalog has left the config file, so it is no longer collected or charged; its history stays", "catalog", name)
+			if err = s.finishRemoval(ctx, name); err == nil {
+				err = s.auditConfig(ctx, removeAction, name)
+			}
+		}
+		if err != nil {
+			return names, fmt.Errorf("removing the catalog %s: %w", name, err)
+		}
+	}
+	return held, nil
+}
+
+var errBeingRemoved = errors.New("the catalog is being removed")
 
 func (s *Service) configure(ctx context.Context, definition Definition) error {
 	action := ""
 	err := s.db.Write(ctx, func(tx *gorm.DB) error {
-		saved, found, err := find(tx, definition.Name)
+		saved, found, err := findToChange(tx, definition.Name)
 		if err != nil {
 			return err
 		}
 		action = updateAction
 		if !found {
 			action = createAction
+		} else if saved.Removing {
+			return errBeingRemoved
 		} else if saved.Origin == FromAPI {
 			s.logger.Warn("the config file replaces a catalog that was added through the API", "catalog", saved.Name)
 		} else if known, err := s.definitionOf(saved); err == nil && known.equal(definition) {
@@ -89,6 +115,12 @@ func (s *Service) configure(ctx context.Context, definition Definition) error {
 		}
 		return s.save(tx, saved, definition, FromConfig)
 	})
+	if errors.Is(err, errBeingRemoved) { // By a replica with another file.
+		if err := s.finishRemoval(ctx, definition.Name); err != nil {
+			return err
+		}
+		return s.configure(ctx, definition)
+	}
 	if err != nil || action == "" {
 		return err
 	}

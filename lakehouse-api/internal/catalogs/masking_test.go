@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"lakehouse/api/internal/catalogs"
+	"lakehouse/api/internal/database/databasetest"
 	"lakehouse/api/internal/secrets"
 	"lakehouse/api/internal/server"
 	"lakehouse/api/internal/server/servertest"
@@ -45,14 +46,7 @@ func TestSecretsAreNeitherShownNorStored(t *testing.T) {
 	assert.Contains(t, tested, "public")
 	assert.NotContains(t, tested, "hunter2")
 
-	files, err := filepath.Glob(filepath.Join(f.dir, "lakehouse.db*"))
-	require.NoError(t, err)
-	var stored string
-	for _, file := range files {
-		content, err := os.ReadFile(file)
-		require.NoError(t, err)
-		stored += string(content)
-	}
+	stored := databasetest.Contents(t, f.db, f.dir)
 	assert.Contains(t, stored, "s3.access-key-id")
 	assert.NotContains(t, stored, "hunter2")
 }
@@ -199,7 +193,7 @@ func TestASecretWhereNoneCanBeHiddenIsRefusedAndNotRepeated(t *testing.T) {
 		assert.NotContains(t, response.Body, "hunter2")
 	}
 	var audited string
-	require.NoError(t, f.db.Read(t.Context()).Raw("SELECT group_concat(details) FROM audit_events").Scan(&audited).Error)
+	require.NoError(t, f.db.Read(t.Context()).Raw("SELECT string_agg(details, ',') FROM audit_events").Scan(&audited).Error)
 	assert.Contains(t, audited, "token")
 	assert.NotContains(t, audited, "hunter2")
 }

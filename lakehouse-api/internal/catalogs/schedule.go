@@ -1,15 +1,12 @@
 package catalogs
 
 import (
-	"context"
 	"regexp"
 	"strings"
 	"time"
 
 	"github.com/robfig/cron/v3"
-	"gorm.io/gorm"
 
-	"lakehouse/api/internal/jobs"
 	"lakehouse/api/internal/server"
 )
 
@@ -118,36 +115,4 @@ func (r *record) planNextRun(now time.Time) error {
 		r.NextRunMs = new(next.UnixMilli())
 	}
 	return nil
-}
-
-// Due returns the catalogs whose first or next scheduled sweep is not queued
-// yet, and why. Runs that were missed while the server was down count as one.
-func (s *Service) Due(ctx context.Context, now time.Time) (map[string]jobs.Trigger, error) {
-	var found []record
-	err := s.db.Read(ctx).Where("NOT removing AND (first_sweep_due OR next_run_ms <= ?)", now.UnixMilli()).Find(&found).Error
-	due := make(map[string]jobs.Trigger, len(found))
-	for _, saved := range found {
-		due[saved.Name] = jobs.Scheduled
-		if saved.FirstSweepDue {
-			due[saved.Name] = jobs.First
-		}
-	}
-	return due, err
-}
-
-// MarkQueued notes that a sweep was queued at now, which settles whatever was due.
-func (s *Service) MarkQueued(ctx context.Context, name string, now time.Time) error {
-	return s.db.Write(ctx, func(tx *gorm.DB) error {
-		saved, found, err := find(tx, name)
-		if err != nil || !found {
-			return err
-		}
-		saved.FirstSweepDue = false
-		if saved.NextRunMs != nil && *saved.NextRunMs <= now.UnixMilli() {
-			if err := saved.planNextRun(now); err != nil {
-				return err
-			}
-		}
-		return tx.Save(&saved).Error
-	})
 }

@@ -32,7 +32,7 @@ type Ledger interface {
 
 // Queue is what catalogs need of the job queue.
 type Queue interface {
-	Enqueue(ctx context.Context, kind jobs.Kind, catalog string, trigger jobs.Trigger) (jobs.Job, error)
+	Wake()
 	CancelAll(ctx context.Context, catalog string) error
 	Activity(ctx context.Context, catalog string) (jobs.Activity, error)
 }
@@ -64,7 +64,7 @@ func (s *Service) Create(ctx context.Context, definition Definition) (Catalog, e
 		return Catalog{}, err
 	}
 	err = s.db.Write(ctx, func(tx *gorm.DB) error {
-		saved, taken, err := find(tx, definition.Name)
+		saved, taken, err := findToChange(tx, definition.Name)
 		switch {
 		case err != nil:
 			return err
@@ -90,7 +90,7 @@ func (s *Service) Create(ctx context.Context, definition Definition) (Catalog, e
 // Update replaces a catalog's definition. The next sweep uses it.
 func (s *Service) Update(ctx context.Context, name string, definition Definition) (Catalog, error) {
 	err := s.db.Write(ctx, func(tx *gorm.DB) error {
-		saved, err := load(tx, name)
+		saved, err := loadToChange(tx, name)
 		if err := cmp.Or(err, saved.checkEditable()); err != nil {
 			return err
 		}
@@ -118,57 +118,9 @@ func (r *record) checkEditable() error {
 	return nil
 }
 
-// Remove stops collecting a catalog and charging for its tables. Their history stays.
-func (s *Service) Remove(ctx context.Context, name string) error {
-	saved, found, err := find(s.db.Read(ctx), name)
-	if err != nil {
-		return err
-	}
-	if !found {
-		return notFound(name)
-	}
-	if err := saved.checkEditable(); err != nil {
-		return err
-	}
-	return s.remove(context.WithoutCancel(ctx), name)
-}
-
-// remove hides the catalog first, so that no new sweep can open it, and waits
-// for the last one to stop, which would otherwise track its tables again.
-func (s *Service) remove(ctx context.Context, name string) error {
-	err := s.db.Write(ctx, func(tx *gorm.DB) error {
-		return tx.Model(&record{Name: name}).Update("removing", true).Error
-	})
-	if err != nil {
-		return err
-	}
-	if err := s.queue.CancelAll(ctx, name); err != nil {
-		return err
-	}
-	s.connections.forget(name)
-	if err := s.ledger.Untrack(ctx, name); err != nil {
-		return err
-	}
-	return s.db.Write(ctx, func(tx *gorm.DB) error {
-		return tx.Where("removing").Delete(&record{Name: name}).Error
-	})
-}
-
 // Collect queues a sweep that starts after this call.
 func (s *Service) Collect(ctx context.Context, name string) (jobs.Job, error) {
-	if _, err := load(s.db.Read(ctx), name); err != nil {
-		return jobs.Job{}, err
-	}
 	return s.queueSweep(ctx, name, jobs.Manual)
-}
-
-func (s *Service) queueSweep(ctx context.Context, name string, trigger jobs.Trigger) (jobs.Job, error) {
-	now := time.Now()
-	job, err := s.queue.Enqueue(ctx, jobs.Sweep, name, trigger)
-	if err != nil {
-		return job, err
-	}
-	return job, s.MarkQueued(ctx, name, now)
 }
 
 // Get returns a catalog with the state of its sweeps.

@@ -109,7 +109,7 @@ func TestSchedulesFollowTheirTimeZone(t *testing.T) {
 		definition := hadoopAt("prod", "/lake")
 		definition.Schedule = schedule
 		f.create(definition)
-		require.NoError(t, f.MarkQueued(t.Context(), "prod", from))
+		require.NoError(t, f.QueueDue(t.Context(), from))
 		assert.Equal(t, want, servertest.Get[catalogs.Catalog](f.client, "/catalogs/prod").NextRunAt.Format(time.RFC3339), schedule)
 	}
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"time"
 
 	"gorm.io/gorm"
 
+	"lakehouse/api/internal/database"
 	"lakehouse/api/internal/server"
 )
 
@@ -46,6 +46,23 @@ func load(db *gorm.DB, name string) (record, error) {
 	return saved, err
 }
 
+// lock comes before every change to a catalog, or to whether it exists.
+func lock(tx *gorm.DB, name string) error { return database.Lock(tx, "catalog "+name) }
+
+func findToChange(tx *gorm.DB, name string) (saved record, found bool, err error) {
+	if err := lock(tx, name); err != nil {
+		return saved, false, err
+	}
+	return find(tx, name)
+}
+
+func loadToChange(tx *gorm.DB, name string) (record, error) {
+	if err := lock(tx, name); err != nil {
+		return record{}, err
+	}
+	return load(tx, name)
+}
+
 // Names returns the names of all catalogs, in order.
 func (s *Service) Names(ctx context.Context) ([]string, error) {
 	var names []string
@@ -55,7 +72,10 @@ func (s *Service) Names(ctx context.Context) ([]string, error) {
 
 // save writes a checked definition over saved, which is the zero value for a new catalog.
 func (s *Service) save(tx *gorm.DB, saved record, definition Definition, origin Origin) error {
-	now := time.Now()
+	now, err := database.Now(tx)
+	if err != nil {
+		return err
+	}
 	if saved.Name == "" {
 		saved = record{Name: definition.Name, CreatedMs: now.UnixMilli(), FirstSweepDue: true}
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"lakehouse/api/internal/catalogs"
-	"lakehouse/api/internal/collector"
 	"lakehouse/api/internal/database/databasetest"
 	"lakehouse/api/internal/jobs"
 	"lakehouse/api/internal/server/servertest"
@@ -30,7 +29,7 @@ func TestTheSchedulerQueuesFirstSweepsAndEachTickOnce(t *testing.T) {
 
 	start := time.Now()
 	queuedAfter := func(elapsed time.Duration) map[string]jobs.Trigger {
-		require.NoError(t, collector.Scheduler{Timetable: timetable, Queue: queue, Logger: logger}.QueueDue(ctx, start.Add(elapsed)))
+		require.NoError(t, timetable.QueueDue(ctx, start.Add(elapsed)))
 		queued := map[string]jobs.Trigger{}
 		for _, definition := range definitions {
 			activity, err := queue.Activity(ctx, definition.Name)

@@ -4,6 +4,7 @@ package config
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"lakehouse/api/internal/catalogs"
+	"lakehouse/api/internal/database"
 	"lakehouse/api/internal/secrets"
 	"lakehouse/common/cost"
 )
@@ -28,8 +30,12 @@ const (
 
 // Config is the settings of one run.
 type Config struct {
-	Listen         string
-	DataDir        string
+	Listen  string
+	DataDir string
+	// Database is nil for SQLite in DataDir.
+	Database *database.Address
+	// Replica names this process in jobs. It may be empty.
+	Replica        string
 	Pricing        Pricing
 	TrustedProxies []string
 	Catalogs       []catalogs.Definition
@@ -48,9 +54,10 @@ type Pricing struct {
 
 // Flags are the settings from the command line. Empty means not given.
 type Flags struct {
-	File    string
-	Listen  string
-	DataDir string
+	File     string
+	Listen   string
+	DataDir  string
+	Database string
 }
 
 // Environment looks up a variable, as os.LookupEnv does.
@@ -109,12 +116,21 @@ func (c *Config) settings(flags Flags) []setting {
 	return []setting{
 		{key: "listen", flag: "--listen", flagText: flags.Listen, apply: c.setListen},
 		{key: "data_dir", flag: "--data-dir", flagText: flags.DataDir, apply: c.setDataDir},
-		{key: "database", apply: refuseDatabase},
+		{key: "database", flag: "--database", flagText: flags.Database, apply: c.setDatabase},
+		{key: "replica", apply: c.setReplica},
 		{key: "trusted_proxies", apply: c.setTrustedProxies},
 		{key: "pricing.currency", apply: c.Pricing.setCurrency},
 		{key: "pricing.per_gib_month", apply: c.Pricing.setPrice},
 		{key: "pricing.time_zone", apply: c.Pricing.setTimeZone},
 	}
+}
+
+// OpenDatabase opens the database that the settings name.
+func (c Config) OpenDatabase(ctx context.Context) (*database.DB, error) {
+	if c.Database != nil {
+		return database.OpenPostgres(ctx, c.Database)
+	}
+	return database.Open(ctx, c.DataDir)
 }
 
 // CheckListen returns an error unless address is a host and a port.
@@ -145,12 +161,17 @@ func (c *Config) setDataDir(text string) error {
 	return err
 }
 
-// refuseDatabase does not repeat the address, which can hold a password.
-func refuseDatabase(text string) error {
-	if strings.HasPrefix(strings.ToLower(text), "postgres") {
-		return errors.New("PostgreSQL is not supported yet; remove this setting to use SQLite in data_dir")
+func (c *Config) setDatabase(text string) (err error) {
+	c.Database, err = database.ParseAddress(text)
+	if err != nil && !strings.HasPrefix(strings.ToLower(text), "postgres") {
+		return fmt.Errorf("%w, or leave it out for SQLite in data_dir", err)
 	}
-	return errors.New("the database is always SQLite in data_dir; remove this setting, and use data_dir to choose its place")
+	return err
+}
+
+func (c *Config) setReplica(text string) error {
+	c.Replica = text
+	return nil
 }
 
 func (c *Config) setTrustedProxies(text string) error {

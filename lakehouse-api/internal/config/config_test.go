@@ -142,7 +142,7 @@ func TestMistakesAreNamedWithTheirLineAndTheFix(t *testing.T) {
 		`data_dir: "C:\Users"`:                             `single quotes`,
 		"data_dir: ${NOWHERE}":                             `:1: the environment variable NOWHERE is not set`,
 		"data_dir: ${1 + hunter2}":                         `write ${NAME}`,
-		"database: postgres://u:hunter2@h/db":              `:1: database: PostgreSQL is not supported yet`,
+		"database: mysql://u:hunter2@h/db":                 `:1: database: this is not a PostgreSQL address`,
 		"trusted_proxies: [proxy]":                         `"proxy" is not an IP address`,
 		"pricing: {per_gib_month: -1}":                     `:1: pricing.per_gib_month: `,
 		"pricing:\n  per_gib_month: 0,023":                 `:2: pricing.per_gib_month: `,

@@ -39,7 +39,7 @@ func readFile(path string, environment Environment) (*file, error) {
 	}
 	// A file with nothing at all in it is more likely half-written than meant to remove every catalog.
 	parsed.present = strings.TrimSpace(text) != ""
-	parsed.settings = parsed.fields(root, "the file", "listen", "data_dir", "database", "trusted_proxies", "pricing", "catalogs")
+	parsed.settings = parsed.fields(root, "the file", "listen", "data_dir", "database", "replica", "trusted_proxies", "pricing", "catalogs")
 	for key, node := range parsed.fields(parsed.settings["pricing"], "pricing", "currency", "per_gib_month", "time_zone") {
 		parsed.settings["pricing."+key] = node
 	}

@@ -1,145 +1,134 @@
-// Package database opens the governance database and keeps its schema current.
+// Package database opens the governance database, SQLite or PostgreSQL, and
+// keeps its schema current.
+//
+// On SQLite there is one writer at a time. On PostgreSQL writers run side by
+// side, in this process and in others, so a change that writes on the strength
+// of what it read must first take a Lock.
 package database
 
 import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
-	"runtime"
-	"strings"
+	"io"
+	"slices"
+	"time"
 
-	"github.com/glebarez/sqlite"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 )
 
-// FileName is the database's name in the data directory.
-const FileName = "lakehouse.db"
+const pingTimeout = 5 * time.Second
 
-// Another process, such as `lakehouse collect`, may hold the write lock.
-const busyTimeout = "busy_timeout(60000)"
-
-// DB is one writer connection and a pool of readers. Readers never wait for
-// the writer, and see only what it has committed.
+// DB is a pool of writers and one of readers. Readers never wait for a writer,
+// and see only what it has committed.
 type DB struct {
-	writer, readers         *gorm.DB
-	writerPool, readersPool *sql.DB
+	writers, readers pool
+	// brief serves Brief.
+	brief pool
+	// schema is the PostgreSQL schema that holds the tables, and empty on SQLite.
+	schema string
+	// version is that of the last migration in this release.
+	version int64
+	closers []io.Closer
 }
 
-// Open opens the database in dataDir, creating and migrating it as needed.
-func Open(ctx context.Context, dataDir string) (*DB, error) {
-	path, err := createFile(dataDir)
-	if err != nil {
-		return nil, fmt.Errorf("cannot use the data directory %s: %w; choose a folder that this user can write to with --data-dir", dataDir, err)
-	}
-	db := &DB{}
-	if err := db.connect(ctx, path); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot open the database %s: %w", path, err), db.Close())
-	}
-	return db, nil
+type pool struct {
+	orm         *gorm.DB
+	connections *sql.DB
 }
 
-// createFile makes the file itself because SQLite would make it world-readable.
-// The WAL files take their mode from it.
-func createFile(dataDir string) (string, error) {
-	if err := os.MkdirAll(dataDir, 0o700); err != nil {
-		return "", err
-	}
-	path, err := filepath.Abs(filepath.Join(dataDir, FileName))
-	if err != nil {
-		return "", err
-	}
-	// An existing file is left unopened: closing it would drop this process's SQLite locks.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if errors.Is(err, os.ErrExist) {
-		return path, nil
-	}
-	if err != nil {
-		return "", err
-	}
-	return path, file.Close()
-}
-
-func (db *DB) connect(ctx context.Context, path string) error {
-	// Two processes that start together must not both switch to WAL or migrate.
-	unlock, err := lockSchema(ctx, filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	defer unlock()
-
-	db.writer, db.writerPool, err = openPool(path, 1, url.Values{
-		"_txlock": {"immediate"},
-		"_pragma": {busyTimeout, "journal_mode(WAL)", "synchronous(NORMAL)", "foreign_keys(ON)", "journal_size_limit(16777216)"},
-	})
-	if err != nil {
-		return err
-	}
-	if err := migrate(ctx, db.writerPool); err != nil {
-		return err
-	}
-	db.readers, db.readersPool, err = openPool(path, max(16, 2*runtime.GOMAXPROCS(0)), url.Values{
-		"_pragma": {busyTimeout, "query_only(ON)"},
-	})
-	return err
-}
-
-func openPool(path string, connections int, options url.Values) (*gorm.DB, *sql.DB, error) {
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
-	pool, err := sql.Open(sqlite.DriverName, address.String())
-	if err != nil {
-		return nil, nil, err
-	}
-	pool.SetMaxOpenConns(connections)
-	pool.SetMaxIdleConns(connections)
+func (db *DB) newPool(connections *sql.DB, size int, dialect gorm.Dialector) (pool, error) {
+	db.closers = append(db.closers, connections)
+	connections.SetMaxOpenConns(size)
+	connections.SetMaxIdleConns(size)
 	// GORM's own logger would print statements with their values. Callers get every error anyway.
-	orm, err := gorm.Open(&sqlite.Dialector{Conn: pool}, &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true})
-	return orm, pool, err
+	orm, err := gorm.Open(dialect, &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true})
+	return pool{orm, connections}, err
+}
+
+// Shared reports whether replicas on other machines may use the database too.
+func (db *DB) Shared() bool { return db.schema != "" }
+
+// Brief returns the database for statements that take milliseconds and must not
+// wait behind long ones, such as the renewal of a lease. On PostgreSQL they
+// have connections of their own, with short timeouts. It needs no closing.
+func (db *DB) Brief() *DB {
+	if !db.Shared() {
+		return db
+	}
+	return &DB{writers: db.brief, readers: db.brief, brief: db.brief, schema: db.schema, version: db.version}
 }
 
 // Read returns a handle for queries. It cannot write.
 func (db *DB) Read(ctx context.Context) *gorm.DB {
-	return db.readers.WithContext(ctx)
+	return db.readers.orm.WithContext(ctx)
 }
 
 // Snapshot runs several queries against one consistent state of the database.
 func (db *DB) Snapshot(ctx context.Context, read func(tx *gorm.DB) error) error {
-	return db.readers.WithContext(ctx).Transaction(read)
+	var options sql.TxOptions
+	if db.Shared() {
+		options = sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}
+	}
+	return db.Read(ctx).Transaction(func(tx *gorm.DB) error {
+		if err := db.checkVersion(tx); err != nil {
+			return err
+		}
+		return read(tx)
+	}, &options)
+}
+
+// transaction is what a Write's statements run on.
+type transaction struct {
+	*sql.Tx
+	conn *sql.Conn
+	db   *DB
 }
 
 // Write runs change in one transaction, which an error or a panic rolls back.
-// There is one writer, so change must be short and must not call Write.
+// change must be short, and must not call Write.
 func (db *DB) Write(ctx context.Context, change func(tx *gorm.DB) error) error {
-	if err := ctx.Err(); err != nil {
+	conn, err := db.writers.connections.Conn(ctx)
+	if err != nil {
 		return err
 	}
-	// The driver cancels by interrupting the connection, which can hit the next
-	// user's statement. So a transaction that has begun runs to its end.
-	return db.writer.WithContext(context.WithoutCancel(ctx)).Transaction(change)
+	defer func() { _ = conn.Close() }()
+	// SQLite's driver cancels by interrupting the connection, which can hit the
+	// next user's statement. So a transaction that has begun runs to its end.
+	ctx = context.WithoutCancel(ctx)
+	var options sql.TxOptions
+	if db.Shared() {
+		// Whatever the server's default: a statement after a Lock must see what its last holder wrote.
+		options.Isolation = sql.LevelReadCommitted
+	}
+	begun, err := conn.BeginTx(ctx, &options)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = begun.Rollback() }()
+	tx := db.writers.orm.Session(&gorm.Session{Context: ctx, NewDB: true})
+	tx.Statement.ConnPool = &transaction{begun, conn, db}
+	for _, step := range []func(*gorm.DB) error{holdSchema, db.checkVersion, checkFence, change} {
+		if err := step(tx); err != nil {
+			return err
+		}
+	}
+	return begun.Commit()
 }
 
-// Writer returns the writer connection, for the job queue to share.
-func (db *DB) Writer() *sql.DB {
-	return db.writerPool
-}
-
-// Ping checks that the database answers queries.
+// Ping checks that the database answers, and that this release can use it.
 func (db *DB) Ping(ctx context.Context) error {
-	var version int64
-	return db.Read(ctx).Raw("SELECT MAX(version_id) FROM goose_db_version").Scan(&version).Error
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
+	defer cancel()
+	return db.checkVersion(db.Brief().Read(ctx))
 }
 
-// Close closes the writer last, so that it folds the WAL into the main file.
+// Close closes SQLite's writer after its readers, so that it folds the WAL into the main file.
 func (db *DB) Close() error {
 	var err error
-	for _, pool := range []*sql.DB{db.readersPool, db.writerPool} {
-		if pool != nil {
-			err = errors.Join(err, pool.Close())
-		}
+	for _, closer := range slices.Backward(db.closers) {
+		err = errors.Join(err, closer.Close())
 	}
 	return err
 }

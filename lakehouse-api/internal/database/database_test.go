@@ -30,7 +30,7 @@ func TestFilesArePrivateAndInTheDataDirectory(t *testing.T) {
 	for _, name := range []string{"with space", "what?mode=memory", "a#b", "100%25", "数据"} {
 		t.Run(name, func(t *testing.T) {
 			dir := filepath.Join(t.TempDir(), name, "data")
-			require.NoError(t, exec(t, databasetest.Open(t, dir), insertKey))
+			require.NoError(t, exec(t, databasetest.OpenSQLite(t, dir), insertKey))
 			for _, suffix := range []string{"", "-wal", "-shm"} {
 				info, err := os.Stat(filepath.Join(dir, database.FileName+suffix))
 				require.NoError(t, err)
@@ -51,7 +51,7 @@ func TestReadersSeeOnlyCommittedWritesAndCannotWrite(t *testing.T) {
 	})
 	require.ErrorIs(t, err, abandoned)
 	assert.Zero(t, countKeys(t, db))
-	assert.ErrorContains(t, db.Read(t.Context()).Exec(insertKey).Error, "readonly")
+	assert.Regexp(t, "read-?only", db.Read(t.Context()).Exec(insertKey).Error)
 }
 
 func TestSnapshotDoesNotSeeALaterWrite(t *testing.T) {
@@ -66,16 +66,26 @@ func TestSnapshotDoesNotSeeALaterWrite(t *testing.T) {
 
 func TestForeignKeysAreEnforced(t *testing.T) {
 	err := exec(t, databasetest.New(t), "INSERT INTO sessions (id_hash, user_id, expires_ms) VALUES ('x', 42, 0)")
-	assert.ErrorContains(t, err, "FOREIGN KEY")
+	assert.Regexp(t, "(?i)foreign key", err)
 }
 
-// A transaction that read first and took the write lock later would fail here with "database is locked".
-func TestProcessesThatStartTogetherLoseNoUpdate(t *testing.T) {
+// unmigrated returns a function that opens one database, which as yet has no tables.
+func unmigrated(t *testing.T) func() (*database.DB, error) {
+	if databasetest.OnPostgres() {
+		address := databasetest.Address(t, databasetest.EmptyURL(t, ""))
+		return func() (*database.DB, error) { return database.OpenPostgres(t.Context(), address) }
+	}
 	dir := t.TempDir()
+	return func() (*database.DB, error) { return database.Open(t.Context(), dir) }
+}
+
+// On SQLite, a transaction that read first and took the write lock later would fail here with "database is locked".
+func TestProcessesThatStartTogetherLoseNoUpdate(t *testing.T) {
+	open := unmigrated(t)
 	var writers sync.WaitGroup
 	for range 3 {
 		writers.Go(func() {
-			db, err := database.Open(t.Context(), dir)
+			db, err := open()
 			if !assert.NoError(t, err) {
 				return
 			}
@@ -83,21 +93,33 @@ func TestProcessesThatStartTogetherLoseNoUpdate(t *testing.T) {
 			for range 30 {
 				assert.NoError(t, db.Write(t.Context(), func(tx *gorm.DB) error {
 					var count int64
-					return errors.Join(tx.Table("signing_keys").Count(&count).Error, tx.Exec("INSERT INTO signing_keys VALUES (?, 'x')", count+1).Error)
+					return errors.Join(database.Lock(tx, "keys"), tx.Table("signing_keys").Count(&count).Error, tx.Exec("INSERT INTO signing_keys VALUES (?, 'x')", count+1).Error)
 				}))
 			}
 		})
 	}
 	writers.Wait()
-	assert.EqualValues(t, 90, countKeys(t, databasetest.Open(t, dir)))
+	db, err := open()
+	require.NoError(t, err)
+	defer db.Close()
+	assert.EqualValues(t, 90, countKeys(t, db))
 }
 
-func TestNewerSchemaIsRefused(t *testing.T) {
-	dir := t.TempDir()
-	require.NoError(t, exec(t, databasetest.Open(t, dir), "INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)"))
-	_, err := database.Open(t.Context(), dir)
+func TestANewerSchemaIsRefusedAtStartAndStopsARunningProcess(t *testing.T) {
+	open := unmigrated(t)
+	running, err := open()
+	require.NoError(t, err)
+	defer running.Close()
+	require.NoError(t, running.Ping(t.Context()))
+	require.NoError(t, exec(t, running, "INSERT INTO lakehouse_versions (version_id, is_applied) VALUES (9999, TRUE)"))
+
+	_, err = open()
 	assert.ErrorContains(t, err, "version 9999")
 	assert.ErrorContains(t, err, "run the newer release")
+	assert.ErrorIs(t, exec(t, running, insertKey), database.ErrNewerSchema)
+	assert.ErrorIs(t, running.Snapshot(t.Context(), func(*gorm.DB) error { return nil }), database.ErrNewerSchema)
+	assert.ErrorIs(t, running.Ping(t.Context()), database.ErrNewerSchema)
+	assert.Zero(t, countKeys(t, running))
 }
 
 func TestAFileThatIsNotADatabaseIsLeftAlone(t *testing.T) {

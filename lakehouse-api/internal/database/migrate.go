@@ -3,58 +3,68 @@ package database
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
-	"log/slog"
-	"path/filepath"
-	"time"
+	"io/fs"
 
-	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
-	"github.com/riverqueue/river/rivermigrate"
-
-	migrations "lakehouse/sql"
+	"gorm.io/gorm"
 )
 
-func lockSchema(ctx context.Context, dataDir string) (unlock func(), err error) {
-	lock := flock.New(filepath.Join(dataDir, "schema.lock"))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return nil, err
-	}
-	return func() { _ = lock.Unlock() }, nil
+const (
+	// Not goose's default, which another program in the same schema may use.
+	versionTable = "lakehouse_versions"
+	versionQuery = "SELECT COALESCE(MAX(version_id), 0) FROM " + versionTable
+	schemaLock   = "schema"
+)
+
+// ErrNewerSchema means that a newer release has migrated the database.
+var ErrNewerSchema = errors.New("run the newer release that wrote it, or restore a backup from before the upgrade")
+
+func newerSchema(current, known int64) error {
+	return fmt.Errorf("the database's schema is version %d and this release knows only up to %d; %w", current, known, ErrNewerSchema)
 }
 
-func migrate(ctx context.Context, pool *sql.DB) error {
-	files, err := migrations.SQLite()
+// newMigrator also notes the version that this release knows.
+func (db *DB) newMigrator(dialect goose.Dialect, connections *sql.DB, migrations func() (fs.FS, error)) (*goose.Provider, error) {
+	files, err := migrations()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, pool, files, goose.WithDisableGlobalRegistry(true))
+	migrator, err := goose.NewProvider(dialect, connections, files, goose.WithDisableGlobalRegistry(true), goose.WithTableName(versionTable))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	current, known, err := provider.GetVersions(ctx)
+	sources := migrator.ListSources()
+	db.version = sources[len(sources)-1].Version
+	return migrator, nil
+}
+
+func migrate(ctx context.Context, migrator *goose.Provider) error {
+	current, known, err := migrator.GetVersions(ctx)
 	if err != nil {
 		return err
 	}
 	if current > known {
-		return fmt.Errorf("its schema is version %d and this release knows only up to %d; "+
-			"run the newer release that wrote it, or restore a backup from before the upgrade", current, known)
+		return newerSchema(current, known)
 	}
-	if _, err := provider.Up(ctx); err != nil {
+	if _, err := migrator.Up(ctx); err != nil {
 		return fmt.Errorf("migrating: %w", err)
 	}
-	return migrateQueue(ctx, pool)
+	return nil
 }
 
-// migrateQueue creates River's tables, whose migrations come with River.
-func migrateQueue(ctx context.Context, pool *sql.DB) error {
-	migrator, err := rivermigrate.New(riversqlite.New(pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
-	if err != nil {
+// holdSchema keeps a newer replica from migrating during a transaction.
+func holdSchema(tx *gorm.DB) error { return LockShared(tx, schemaLock) }
+
+// checkVersion stops a process that was running when a newer one migrated.
+func (db *DB) checkVersion(tx *gorm.DB) error {
+	var current int64
+	if err := tx.Raw(versionQuery).Row().Scan(&current); err != nil {
 		return err
 	}
-	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
-		return fmt.Errorf("migrating the job queue: %w", err)
+	if current > db.version {
+		return newerSchema(current, db.version)
 	}
 	return nil
 }

@@ -1,6 +1,10 @@
 package database
 
-import "time"
+import (
+	"time"
+
+	"gorm.io/gorm"
+)
 
 // Time converts a nullable column of milliseconds since the epoch.
 func Time(ms *int64) *time.Time {
@@ -8,4 +12,14 @@ func Time(ms *int64) *time.Time {
 		return nil
 	}
 	return new(time.UnixMilli(*ms).UTC())
+}
+
+// Now reads the database's clock, the one that all replicas agree on.
+func Now(tx *gorm.DB) (time.Time, error) {
+	if tx.Name() != "postgres" {
+		return time.Now(), nil
+	}
+	var now time.Time
+	err := tx.Session(&gorm.Session{NewDB: true}).Raw("SELECT clock_timestamp()").Row().Scan(&now)
+	return now, err
 }

@@ -2,149 +2,166 @@ package jobs
 
 import (
 	"context"
-	"fmt"
-	"log/slog"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
 	"time"
-
-	"gorm.io/gorm"
 )
 
 const (
 	retention     = 14 * 24 * time.Hour
 	pruneInterval = time.Hour
-	lockInterval  = 250 * time.Millisecond
+	pollInterval  = 250 * time.Millisecond
+	// A replica leaves a new job to others for a poll for each job that it has, up to this many.
+	maxYieldedPolls = 8
 )
 
-// Start runs jobs until Close: at once, or as soon as the process that runs
-// them now has ended. Calling it again does nothing.
+// Start runs jobs until Close. On SQLite that is as soon as the process that
+// runs them now has ended. Calling it again does nothing.
+//
+// Their number has no limit but that of one for each catalog and kind, so that
+// catalogs that hang keep no other waiting. A handler bounds its own resources.
 func (q *Queue) Start(ctx context.Context) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
 	if q.stop != nil {
 		return
 	}
 	ctx, q.stop = context.WithCancel(context.WithoutCancel(ctx))
-	q.stopping, q.stopped = ctx.Done(), make(chan struct{})
+	q.stopped = make(chan struct{})
 	go func() {
 		defer close(q.stopped)
 		q.run(ctx)
 	}()
 }
 
-// Close interrupts the running jobs, which stay queued for the next start.
+// StartFor is Start for a command that ends with one catalog's job, and so
+// should take no other from the replicas. It can be called for several.
+func (q *Queue) StartFor(ctx context.Context, catalog string) {
+	q.mutex.Lock()
+	// On SQLite, the process that runs any job is the only one that can run the rest.
+	if q.db.Shared() && q.stop == nil {
+		q.only = map[string]bool{}
+	}
+	if q.only != nil {
+		q.only[catalog] = true
+	}
+	q.mutex.Unlock()
+	q.Start(ctx)
+	q.Wake()
+}
+
+// Wake makes a started queue look at the jobs now, and not at its next poll.
+func (q *Queue) Wake() {
+	select {
+	case q.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Close interrupts the running jobs, which stay queued for another replica or the next start.
 func (q *Queue) Close() error {
-	q.mu.Lock()
+	q.mutex.Lock()
 	stop, stopped := q.stop, q.stopped
-	q.mu.Unlock()
+	q.mutex.Unlock()
 	if stop != nil {
 		stop()
 		<-stopped
 	}
-	return q.lock.Unlock()
+	return q.workerLock.Unlock()
 }
 
 func (q *Queue) run(ctx context.Context) {
-	for !q.startWorking(ctx) {
-		if !pause(ctx, lockInterval) {
-			return
+	var workers, keeper sync.WaitGroup
+	// Leases are renewed for as long as a handler takes to stop.
+	keeping, stopKeeping := context.WithCancel(context.WithoutCancel(ctx))
+	keeper.Go(func() { q.keepLeases(keeping) })
+	defer keeper.Wait()
+	defer stopKeeping()
+	defer workers.Wait()
+
+	trouble := Complaint{Logger: q.logger, Message: "cannot run jobs"}
+	var pruned time.Time
+	for ctx.Err() == nil {
+		err := q.dispatch(ctx, &workers)
+		if err == nil && time.Since(pruned) > pruneInterval {
+			pruned, err = time.Now(), q.prune(context.WithoutCancel(ctx), time.Now().Add(-retention))
 		}
-	}
-	for {
-		if err := q.prune(ctx, time.Now().Add(-retention)); err != nil && ctx.Err() == nil {
-			q.logger.Error("cannot prune old jobs", "error", err)
+		trouble.Note(err)
+		select {
+		case <-ctx.Done():
+		case <-q.wake:
+		case <-time.After(pollInterval):
 		}
-		if !pause(ctx, pruneInterval) {
-			break
-		}
-	}
-	if err := q.river.StopAndCancel(context.WithoutCancel(ctx)); err != nil {
-		q.logger.Error("cannot stop the job queue", "error", err)
 	}
 }
 
-func (q *Queue) startWorking(ctx context.Context) bool {
-	owner, err := q.takeOver(ctx)
-	if owner {
-		err = q.river.Start(context.WithoutCancel(ctx))
-	}
-	if err != nil && ctx.Err() == nil {
-		q.logger.Error("cannot start the job queue", "error", err)
-	}
-	return owner && err == nil
-}
-
-// takeOver reports whether this process is the one that runs jobs, and makes
-// it so if no other is. The system frees the lock of a process that is killed.
-func (q *Queue) takeOver(ctx context.Context) (bool, error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.owner {
-		return true, nil
-	}
-	if locked, err := q.lock.TryLock(); err != nil || !locked {
-		return false, err
-	}
-	if err := q.db.Write(ctx, q.requeueAbandoned); err != nil {
-		return false, fmt.Errorf("recovering interrupted jobs: %w", err)
-	}
-	q.owner = true
-	return true, nil
-}
-
-// requeueAbandoned runs when the lock has just been taken, so whatever is
-// marked as running is not. River alone would never rescue a job with no timeout.
-func (q *Queue) requeueAbandoned(tx *gorm.DB) error {
-	for _, table := range []string{"river_job", "river_leader"} {
-		if err := tx.Exec("DELETE FROM " + table).Error; err != nil {
-			return err
-		}
-	}
-	var abandoned []record
-	if err := tx.Where("state IN ?", []State{Queued, Running}).Order("id").Find(&abandoned).Error; err != nil {
+// dispatch stops the attempts that are cancelled or taken over, and starts the jobs whose turn it is.
+func (q *Queue) dispatch(ctx context.Context, workers *sync.WaitGroup) error {
+	// A query that is cut short only spoils a connection, to save a millisecond.
+	active, now, err := q.survey(context.WithoutCancel(ctx))
+	if err != nil {
 		return err
 	}
-	for _, job := range abandoned {
-		if job.State == Running {
-			job.abandon()
-		}
-		if job.State == Queued {
-			if err := q.deliver(tx, &job); err != nil {
-				return err
-			}
-		} else if err := tx.Save(&job).Error; err != nil {
-			return err
+	for _, attempt := range q.attempts() {
+		if !slices.ContainsFunc(active, func(job record) bool { return job.Lease == attempt.job.Lease && !job.CancelRequested }) {
+			attempt.cancel()
 		}
 	}
-	return nil
-}
-
-// abandon ends an attempt whose process died. One that had saved nothing counts
-// as a failure: the job may be the cause, and would then bring down every restart.
-func (r *record) abandon() {
-	switch {
-	case r.CancelRequested || r.Progress.Changed > 0:
-		r.interrupt()
-	case r.Attempt >= maxAttempts:
-		r.Error = "the process ended abruptly during this job; see whether it ran out of memory or its log shows a crash, then retry"
-		r.finish(Failed)
-	default:
-		r.State = Queued
+	var failures error
+	for _, job := range active {
+		blocked := slices.ContainsFunc(active, func(other record) bool {
+			return other.State == Running && other.Kind == job.Kind && other.Catalog == job.Catalog
+		})
+		if blocked || !job.isReady(now) || !q.wants(job, now) || ctx.Err() != nil {
+			continue
+		}
+		job, claimed, err := q.claim(context.WithoutCancel(ctx), job.ID)
+		if failures = errors.Join(failures, err); claimed {
+			q.launch(ctx, workers, job)
+		}
 	}
+	return failures
 }
 
-// interrupt ends an attempt that was stopped from outside. It does not count as a failure.
-func (r *record) interrupt() {
-	if r.CancelRequested {
-		r.finish(Cancelled)
-		return
+// wants spreads the jobs: the busier a replica is, the longer it leaves one to the others.
+func (q *Queue) wants(job record, now time.Time) bool {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	if q.only != nil {
+		return q.only[job.Catalog]
 	}
-	r.State, r.DeliveryID = Queued, nil
-	r.Attempt--
+	yield := time.Duration(min(len(q.underWay), maxYieldedPolls)) * pollInterval
+	// The absolute value, so that a clock that was set back holds no job up.
+	return !q.db.Shared() || now.Sub(time.UnixMilli(job.CreatedMs)).Abs() >= yield
 }
 
-// errorsOnly silences River's routine messages, whose job ids are not ours.
-type errorsOnly struct{ slog.Handler }
+func (q *Queue) launch(untilStop context.Context, workers *sync.WaitGroup, job record) {
+	ctx, cancel := context.WithCancel(untilStop)
+	attempt := &running{job: job, cancel: cancel, saved: &Progress{}, renewed: time.Now()}
+	attempt.progress.Store(attempt.saved)
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	q.underWay[job.Lease] = attempt
+	workers.Go(func() {
+		defer q.Wake()
+		defer cancel()
+		q.work(ctx, untilStop, attempt)
+		q.mutex.Lock()
+		defer q.mutex.Unlock()
+		delete(q.underWay, job.Lease)
+	})
+}
 
-func (h errorsOnly) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelError && h.Handler.Enabled(ctx, level)
+func (q *Queue) attempts() []*running {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	return slices.Collect(maps.Values(q.underWay))
+}
+
+func (q *Queue) isRunning(job record) bool {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	return q.underWay[job.Lease] != nil
 }

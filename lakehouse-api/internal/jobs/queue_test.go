@@ -122,7 +122,7 @@ func TestARequestDuringASweepGetsALaterOne(t *testing.T) {
 	assert.NotEqual(t, first.ID, second.ID)
 	assert.Equal(t, second.ID, p.enqueue("prod", Manual).ID)
 
-	// Jobs are delivered in order, so the second has been passed over once this one runs.
+	// Jobs are started in order, so the second has been passed over once this one runs.
 	p.running(p.enqueue("other", Manual))
 	activity, err := p.Activity(t.Context(), "prod")
 	require.NoError(t, err)
@@ -188,7 +188,7 @@ func TestAnotherProcessQueuesWatchesAndCancels(t *testing.T) {
 	serve := start(t, dir)
 	first := serve.running(serve.enqueue("prod", Scheduled))
 	collect := open(t, dir)
-	collect.Start(t.Context())
+	collect.StartFor(t.Context(), "other")
 	second := collect.enqueue("prod", Manual)
 
 	stopping, err := collect.Cancel(t.Context(), first.ID)
@@ -199,6 +199,7 @@ func TestAnotherProcessQueuesWatchesAndCancels(t *testing.T) {
 	assert.Empty(t, collect.attempts)
 
 	require.NoError(t, serve.Close())
+	collect.StartFor(t.Context(), "prod")
 	resumed := collect.running(second)
 	assert.Equal(t, 1, resumed.Attempt, "a shutdown costs no attempt")
 	resumed.end <- nil
@@ -235,9 +236,7 @@ func TestCancelAllWaitsForTheHandler(t *testing.T) {
 func TestJobsOfAKilledProcessAreTakenOver(t *testing.T) {
 	p := open(t, t.TempDir())
 	killed, cancelled := p.enqueue("prod", Manual), p.enqueue("other", Manual)
-	require.NoError(t, p.db.Write(t.Context(), func(tx *gorm.DB) error {
-		return tx.Exec("UPDATE river_job SET state = 'running'; UPDATE jobs SET state = 'running', attempt = 1, progress = ?", `{"changed": 1}`).Error
-	}))
+	p.execute(`UPDATE jobs SET state = 'running', lease = 'dead', attempt = 1, progress = '{"changed": 1}'`)
 	require.NoError(t, p.CancelAll(t.Context(), "other"), "it does not wait for the dead")
 	p.ends(cancelled, Cancelled)
 

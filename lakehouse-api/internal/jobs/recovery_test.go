@@ -19,38 +19,14 @@ func TestAJobThatKeepsKillingTheProcessFails(t *testing.T) {
 	for range maxAttempts {
 		p := open(t, dir)
 		job = p.enqueue("prod", Scheduled)
-		_, err := p.takeOver(t.Context())
+		_, _, err := p.survey(t.Context())
 		require.NoError(t, err)
-		p.execute("UPDATE jobs SET state = 'running', attempt = attempt + 1")
+		p.execute("UPDATE jobs SET state = 'running', lease = 'dead', attempt = attempt + 1")
 		require.NoError(t, p.Close())
 	}
 	job = open(t, dir).until(job, func(Job) bool { return true })
 	require.Equal(t, Failed, job.State)
 	assert.Contains(t, *job.Error, "out of memory")
-}
-
-func TestTheScheduleRevivesAJobWhoseDeliveryWasLost(t *testing.T) {
-	for _, loss := range []string{
-		"UPDATE river_job SET state = 'running'",
-		"UPDATE river_job SET state = 'discarded', finalized_at = created_at",
-		"DELETE FROM river_job",
-	} {
-		p := open(t, t.TempDir())
-		_, err := p.takeOver(t.Context())
-		require.NoError(t, err)
-		job := p.enqueue("prod", Scheduled)
-		p.execute(loss)
-
-		for range 2 {
-			assert.Equal(t, job.ID, p.enqueue("prod", Scheduled).ID)
-		}
-		var deliveries int
-		require.NoError(t, p.db.Read(t.Context()).Raw("SELECT COUNT(*) FROM river_job WHERE state = 'available'").Scan(&deliveries).Error)
-		require.Equal(t, 1, deliveries, loss)
-		p.Start(t.Context())
-		p.running(job).end <- nil
-		p.ends(job, Succeeded)
-	}
 }
 
 func TestACancelledJobEndsOnceTheDatabaseCanBeWrittenAgain(t *testing.T) {
@@ -63,7 +39,12 @@ func TestACancelledJobEndsOnceTheDatabaseCanBeWrittenAgain(t *testing.T) {
 			}
 		})
 	}))
-	p.execute("CREATE TRIGGER full_disk BEFORE UPDATE ON jobs WHEN NEW.state = 'cancelled' BEGIN SELECT RAISE(ABORT, 'full'); END")
+	refuse := "CREATE TRIGGER full_disk BEFORE UPDATE ON jobs WHEN NEW.state = 'cancelled' BEGIN SELECT RAISE(ABORT, 'full'); END"
+	allow := "DROP TRIGGER full_disk"
+	if p.db.Shared() {
+		refuse, allow = "ALTER TABLE jobs ADD CONSTRAINT full_disk CHECK (state <> 'cancelled')", "ALTER TABLE jobs DROP CONSTRAINT full_disk"
+	}
+	p.execute(refuse)
 	p.Start(t.Context())
 	job := p.enqueue("prod", Manual)
 	p.running(job)
@@ -71,6 +52,6 @@ func TestACancelledJobEndsOnceTheDatabaseCanBeWrittenAgain(t *testing.T) {
 	require.NoError(t, err)
 
 	<-refused
-	p.execute("DROP TRIGGER full_disk")
+	p.execute(allow)
 	p.ends(job, Cancelled)
 }

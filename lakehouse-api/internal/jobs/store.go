@@ -21,7 +21,9 @@ type record struct {
 	Error           string
 	Attempt         int
 	CancelRequested bool
-	DeliveryID      *int64
+	Replica         string
+	Lease           string
+	LeaseEndsMs     int64
 	CreatedMs       int64
 	StartedMs       *int64
 	FinishedMs      *int64
@@ -33,7 +35,7 @@ func (record) TableName() string { return "jobs" }
 func (r record) view() Job {
 	job := Job{
 		ID: r.ID, Kind: r.Kind, Catalog: r.Catalog, Trigger: r.TriggeredBy, State: r.State, Progress: r.Progress,
-		Attempt: r.Attempt, MaxAttempts: maxAttempts, CancelRequested: r.CancelRequested,
+		Attempt: r.Attempt, MaxAttempts: maxAttempts, CancelRequested: r.CancelRequested, Replica: r.Replica,
 		CreatedAt:  time.UnixMilli(r.CreatedMs).UTC(),
 		StartedAt:  database.Time(r.StartedMs),
 		FinishedAt: database.Time(r.FinishedMs),
@@ -45,8 +47,49 @@ func (r record) view() Job {
 	return job
 }
 
-func (r *record) finish(state State) {
-	r.State, r.FinishedMs, r.RetryMs, r.DeliveryID = state, new(time.Now().UnixMilli()), nil, nil
+func (r *record) finish(state State, now time.Time) {
+	r.State, r.FinishedMs, r.RetryMs = state, new(now.UnixMilli()), nil
+}
+
+// restart gives a job a full set of attempts, the first of them at once.
+func (r *record) restart() {
+	r.State, r.Attempt, r.CancelRequested, r.FinishedMs, r.RetryMs = Queued, 0, false, nil, nil
+}
+
+// interrupt ends an attempt that was stopped from outside. It does not count as a failure.
+func (r *record) interrupt(now time.Time) {
+	if r.CancelRequested {
+		r.finish(Cancelled, now)
+		return
+	}
+	r.State = Queued
+	r.Attempt--
+}
+
+// lockCatalog comes before any change to the state of a catalog's jobs. It returns the time after the wait.
+func lockCatalog(tx *gorm.DB, catalog string) (time.Time, error) {
+	if err := database.Lock(tx, "jobs of "+catalog); err != nil {
+		return time.Time{}, err
+	}
+	return database.Now(tx)
+}
+
+// change calls edit with a job as it is under its catalog's lock, and returns the job as edit left it.
+func (q *Queue) change(ctx context.Context, id int64, edit func(tx *gorm.DB, job *record, now time.Time) error) (job record, err error) {
+	err = q.db.Write(ctx, func(tx *gorm.DB) error {
+		if job, err = load(tx, id); err != nil {
+			return err
+		}
+		now, err := lockCatalog(tx, job.Catalog)
+		if err != nil {
+			return err
+		}
+		if job, err = load(tx, id); err != nil {
+			return err
+		}
+		return edit(tx, &job, now)
+	})
+	return job, err
 }
 
 func load(db *gorm.DB, id int64) (record, error) {
@@ -103,6 +146,9 @@ func (q *Queue) Activity(ctx context.Context, catalog string) (Activity, error) 
 // each state stays, so that its last success is known however long ago it was.
 func (q *Queue) prune(ctx context.Context, cutoff time.Time) error {
 	return q.db.Write(ctx, func(tx *gorm.DB) error {
+		if err := database.Lock(tx, "pruning jobs"); err != nil {
+			return err
+		}
 		return tx.Exec("DELETE FROM jobs WHERE finished_ms < ? AND id NOT IN (SELECT MAX(id) FROM jobs GROUP BY kind, catalog, state)", cutoff.UnixMilli()).Error
 	})
 }

@@ -45,6 +45,7 @@ type Job struct {
 	Attempt         int        `json:"attempt" doc:"0 before the first."`
 	MaxAttempts     int        `json:"max_attempts"`
 	CancelRequested bool       `json:"cancel_requested" doc:"A running job with this set is stopping."`
+	Replica         string     `json:"replica,omitempty" doc:"The process that made the latest attempt."`
 	CreatedAt       time.Time  `json:"created_at"`
 	StartedAt       *time.Time `json:"started_at" doc:"When the latest attempt began."`
 	FinishedAt      *time.Time `json:"finished_at"`

@@ -1,10 +1,12 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"gorm.io/gorm"
@@ -37,7 +39,7 @@ func (a storedArchive) Blocks(ctx context.Context, part inventory.Part, visit fu
 }
 
 func (a storedArchive) Partition(ctx context.Context, key string) (id uint32, err error) {
-	err = a.db.WithContext(ctx).Raw("SELECT id FROM partitions WHERE table_id = ? AND identity = ?", a.tableID, key).Row().Scan(&id)
+	err = a.db.WithContext(ctx).Raw("SELECT id FROM partitions WHERE table_id = ? AND identity = ?", a.tableID, database.Key(key)).Row().Scan(&id)
 	if errors.Is(err, sql.ErrNoRows) {
 		return 0, nil
 	}
@@ -96,18 +98,24 @@ type stagingArchive struct {
 	storedArchive
 	writer  *database.DB
 	token   string
-	waiting []stagedBlock
+	waiting map[blockKey][]byte
 	size    int
 }
 
-type stagedBlock struct {
+type blockKey struct {
 	part   inventory.Part
 	number uint32
-	data   []byte
+}
+
+func (k blockKey) compare(other blockKey) int {
+	return cmp.Or(cmp.Compare(k.part, other.part), cmp.Compare(k.number, other.number))
 }
 
 func (a *stagingArchive) Stage(ctx context.Context, part inventory.Part, number uint32, data []byte) error {
-	a.waiting = append(a.waiting, stagedBlock{part, number, data})
+	if a.waiting == nil {
+		a.waiting = map[blockKey][]byte{}
+	}
+	a.waiting[blockKey{part, number}] = data
 	if a.size += len(data); a.size < stagingBatch {
 		return nil
 	}
@@ -115,21 +123,17 @@ func (a *stagingArchive) Stage(ctx context.Context, part inventory.Part, number 
 }
 
 func (a *stagingArchive) flush(tx *gorm.DB) error {
-	var owned int64
-	if err := tx.Table("tables").Where("id = ? AND update_token = ?", a.tableID, a.token).Count(&owned).Error; err != nil {
-		return err
-	}
-	if owned == 0 {
-		return errSuperseded
+	if owned, err := lockRow(tx.Where("id = ? AND update_token = ?", a.tableID, a.token)); err != nil || !owned {
+		return cmp.Or(err, errSuperseded)
 	}
 	waiting := a.waiting
 	a.waiting, a.size = nil, 0
-	return database.Repeat(tx, `
-		INSERT INTO table_blocks (table_id, part, number, data) VALUES (?, ?, ?, ?)
-		ON CONFLICT (table_id, part, number) DO UPDATE SET data = excluded.data`,
-		func(exec func(...any)) {
-			for _, block := range waiting {
-				exec(a.tableID, int64(block.part), int64(block.number), block.data)
-			}
-		})
+	return database.Load(tx, database.Insert{
+		Table: "table_blocks", Columns: "table_id, part, number, data",
+		OnConflict: "ON CONFLICT (table_id, part, number) DO UPDATE SET data = excluded.data",
+	}, func(add func(...any)) {
+		for _, at := range slices.SortedFunc(maps.Keys(waiting), blockKey.compare) {
+			add(a.tableID, int64(at.part), int64(at.number), waiting[at])
+		}
+	})
 }

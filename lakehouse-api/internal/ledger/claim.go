@@ -10,6 +10,9 @@ import (
 
 // claim picks the row for a sighting, and makes token the only update that may write to it.
 func claim(tx *gorm.DB, sighting Sighting, token string) (row tableRow, err error) {
+	if err := lockRegistrations(tx, sighting.Version.Table.Identity()); err != nil {
+		return row, err
+	}
 	id := sighting.TableID
 	if id == 0 {
 		if id, err = rowForNewName(tx, sighting); err != nil {
@@ -26,7 +29,7 @@ func claim(tx *gorm.DB, sighting Sighting, token string) (row tableRow, err erro
 // inherits from another registration of the same table if there is one.
 func rowForNewName(tx *gorm.DB, sighting Sighting) (int64, error) {
 	var known []tableRow
-	if err := tx.Where("identity = ?", sighting.Version.Table.Identity()).Order("ended_ms DESC, id").Find(&known).Error; err != nil {
+	if err := tx.Where("identity = ?", sighting.Version.Table.Identity()).Order("ended_ms DESC NULLS LAST, id").Find(&known).Error; err != nil {
 		return 0, err
 	}
 	find := func(matches func(tableRow) bool) int64 {
@@ -79,7 +82,11 @@ func inherit(tx *gorm.DB, tableID, from int64) error {
 		if from == 0 {
 			continue
 		}
-		err := tx.Exec("INSERT INTO "+table+" (table_id, "+columns+") SELECT ?, "+columns+" FROM "+table+" WHERE table_id = ?", tableID, from).Error
+		statement := "INSERT INTO " + table + " (table_id, " + columns + ") SELECT ?, " + columns + " FROM " + table + " WHERE table_id = ?"
+		if table == "table_changes" {
+			statement += " ORDER BY id" // Changes of one instant are listed by their ids.
+		}
+		err := tx.Exec(statement, tableID, from).Error
 		if err != nil {
 			return err
 		}

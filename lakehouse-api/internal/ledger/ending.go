@@ -70,8 +70,11 @@ func (l *Ledger) end(ctx context.Context, tableID int64, state string) error {
 		return err
 	}
 	return l.db.Write(ctx, func(tx *gorm.DB) error {
+		if err := lockRegistrations(tx, table.Identity); err != nil {
+			return err
+		}
 		claimed := tx.Table("tables").
-			Where("id = ? AND ended_ms IS NULL AND metadata_location = ? AND COALESCE(collected_ms, 0) = COALESCE(?, 0)", tableID, table.MetadataLocation, table.CollectedMs).
+			Where("id = ? AND ended_ms IS NULL AND metadata_location = ? AND collected_ms IS NOT DISTINCT FROM ?", tableID, table.MetadataLocation, table.CollectedMs).
 			Update("update_token", "")
 		if claimed.Error != nil {
 			return claimed.Error

@@ -61,7 +61,6 @@ type tableRow struct {
 	Problem              string
 	CollectedMs          *int64
 	FirstRegistration    int64
-	ShareChanges         int64
 	FormatVersion        int
 	Location             string
 	CurrentSnapshotID    *string

@@ -3,6 +3,7 @@ package ledger
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"lakehouse/api/internal/server"
 	"lakehouse/common/cost"
@@ -50,7 +51,7 @@ func listChanges(r reading, in *changesInput) (page server.Page[Change], err err
 		return page, err
 	}
 	if len(in.Kinds) > 0 {
-		query = query.Where("kind IN ?", in.Kinds)
+		query = query.Where("kind IN ?", slices.Compact(slices.Sorted(slices.Values(in.Kinds))))
 	}
 	type row struct {
 		AtMs                    int64

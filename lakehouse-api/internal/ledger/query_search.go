@@ -50,7 +50,7 @@ func search(r reading, in *searchInput) (page server.Page[Match], err error) {
 	}
 	err = r.ofTables("table_columns").Select(tableKeyColumns + ", table_columns.name AS column_name").
 		Scopes(database.Containing("table_columns.search_name", in.Text)).Where("tables.ended_ms IS NULL").
-		Order("LENGTH(table_columns.name), tables.charged_bytes DESC, tables.id").Limit(matchesOfAKind).Scan(&columns).Error
+		Order("LENGTH(table_columns.name), tables.charged_bytes DESC, tables.id, table_columns.name").Limit(matchesOfAKind).Scan(&columns).Error
 	if err != nil {
 		return page, err
 	}

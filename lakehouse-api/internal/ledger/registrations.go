@@ -8,6 +8,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"lakehouse/api/internal/database"
 	"lakehouse/api/internal/namespace"
 	"lakehouse/api/internal/server"
 	"lakehouse/common/catalog"
@@ -73,6 +74,9 @@ func pendingNamed(tx *gorm.DB, catalogName string, name catalog.Name) *gorm.DB {
 
 // pendingRow returns the id of the pending table of this name, making it if need be.
 func pendingRow(tx *gorm.DB, catalogName string, name catalog.Name) (id int64, err error) {
+	if err = database.Lock(tx, "name "+catalogName+"."+name.String()); err != nil {
+		return 0, err
+	}
 	if err = pendingNamed(tx, catalogName, name).Select("id").Scan(&id).Error; err != nil || id != 0 {
 		return id, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"gorm.io/gorm"
 
@@ -12,9 +13,9 @@ import (
 )
 
 func (u *tableUpdate) storeFolders() error {
-	err := database.Repeat(u.tx, "INSERT INTO table_folders (table_id, folder) VALUES (?, ?) ON CONFLICT DO NOTHING", func(exec func(...any)) {
+	err := database.Load(u.tx, database.Insert{Table: "table_folders", Columns: "table_id, folder", OnConflict: "ON CONFLICT DO NOTHING"}, func(exec func(...any)) {
 		for _, folder := range u.change.Folders {
-			exec(u.before.ID, folder)
+			exec(u.before.ID, database.Key(folder))
 		}
 	})
 	if err != nil {
@@ -30,28 +31,44 @@ func (u *tableUpdate) storeFolders() error {
 }
 
 // neighbours selects the other tables that have a folder in common with one,
-// and had not ended by a time.
+// and had not ended by a time. A pending one has no timeline yet.
 func neighbours(tx *gorm.DB, tableID, sinceMs int64) *gorm.DB {
 	return tx.Model(&tableRow{}).Where(`
-		id <> @id AND (ended_ms IS NULL OR ended_ms >= @since) AND id IN (
+		id <> @id AND state <> 'pending' AND (ended_ms IS NULL OR ended_ms >= @since) AND id IN (
 			SELECT theirs.table_id FROM table_folders AS ours JOIN table_folders AS theirs ON theirs.folder = ours.folder
 			WHERE ours.table_id = @id)`, map[string]any{"id": tableID, "since": sinceMs})
 }
 
 // markSharesStale notes that a table's timeline has changed from a time on.
 func markSharesStale(tx *gorm.DB, tableID, sinceMs int64) error {
-	marked := neighbours(tx, tableID, sinceMs).Update("share_changes", gorm.Expr("share_changes + 1"))
-	if marked.Error != nil || marked.RowsAffected == 0 {
-		return marked.Error
+	var folders []string
+	if err := tx.Table("table_folders").Where("table_id = ?", tableID).Pluck("folder", &folders).Error; err != nil {
+		return err
 	}
-	return setColumns(tx, tableID, map[string]any{"share_changes": gorm.Expr("share_changes + 1")})
+	if err := database.LockEach(tx, "folder", folders); err != nil {
+		return err
+	}
+	var ids []int64
+	if err := neighbours(tx, tableID, sinceMs).Pluck("id", &ids).Error; err != nil || len(ids) == 0 {
+		return err
+	}
+	ids = append(ids, tableID)
+	slices.Sort(ids)
+	return database.Repeat(tx, `
+		INSERT INTO table_shares (table_id, changes, settled) VALUES (?, 1, 0)
+		ON CONFLICT (table_id) DO UPDATE SET changes = table_shares.changes + 1`,
+		func(exec func(...any)) {
+			for _, id := range ids {
+				exec(id)
+			}
+		})
 }
 
 // SettleShares charges once each file that several tables reach. It works only
 // on tables that have neighbours, and only after one of them has changed.
 func (l *Ledger) SettleShares(ctx context.Context) error {
 	var stale []int64
-	if err := l.db.Read(ctx).Table("tables").Where("share_changes > shares_settled").Order("id").Pluck("id", &stale).Error; err != nil {
+	if err := l.db.Read(ctx).Table("table_shares").Where("changes > settled").Order("table_id").Pluck("table_id", &stale).Error; err != nil {
 		return err
 	}
 	var failures error
@@ -68,8 +85,13 @@ func (l *Ledger) SettleShares(ctx context.Context) error {
 
 func (l *Ledger) settleShares(ctx context.Context, tableID int64) error {
 	var table tableRow
+	var changes int64
 	var ceded []inventory.Move
 	err := l.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		// Another sweep may have settled it since it was listed.
+		if err := tx.Table("table_shares").Select("changes").Where("table_id = ? AND changes > settled", tableID).Take(&changes).Error; err != nil {
+			return err
+		}
 		if err := tx.Take(&table, tableID).Error; err != nil {
 			return err
 		}
@@ -82,7 +104,7 @@ func (l *Ledger) settleShares(ctx context.Context, tableID int64) error {
 			startMs = min(startMs, move.AtMs)
 		}
 		var rows []tableRow
-		if err := neighbours(tx, tableID, startMs).Find(&rows).Error; err != nil {
+		if err := neighbours(tx, tableID, startMs).Order("id").Find(&rows).Error; err != nil {
 			return err
 		}
 		others := make([]inventory.Holder, len(rows))
@@ -98,8 +120,14 @@ func (l *Ledger) settleShares(ctx context.Context, tableID int64) error {
 		return err
 	}
 	return l.db.Write(ctx, func(tx *gorm.DB) error {
+		if err := lockRegistrations(tx); err != nil {
+			return err
+		}
+		if _, err := lockRow(tx.Where("id = ?", tableID)); err != nil {
+			return err
+		}
 		// If it was marked again meanwhile, whoever did that settles it.
-		cleared := tx.Table("tables").Where("id = ? AND share_changes = ?", tableID, table.ShareChanges).Update("shares_settled", table.ShareChanges)
+		cleared := tx.Table("table_shares").Where("table_id = ? AND changes = ?", tableID, changes).Update("settled", changes)
 		if cleared.Error != nil || cleared.RowsAffected == 0 {
 			return cleared.Error
 		}

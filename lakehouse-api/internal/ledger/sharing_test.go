@@ -144,7 +144,7 @@ func TestTablesThatShareNoFolderAreNeverCompared(t *testing.T) {
 	}
 	l.sweep()
 	var compared, folders int64
-	require.NoError(t, l.db.Read(t.Context()).Table("tables").Where("share_changes > 0").Count(&compared).Error)
+	require.NoError(t, l.db.Read(t.Context()).Table("table_shares").Count(&compared).Error)
 	require.NoError(t, l.db.Read(t.Context()).Table("table_folders").Count(&folders).Error)
 	require.Equal(t, []int64{0, 3 * 2}, []int64{compared, folders})
 }

@@ -72,6 +72,9 @@ func (l *Ledger) Record(ctx context.Context, sighting Sighting) (Outcome, error)
 		return Outcome{}, err
 	}
 	err = l.db.Write(ctx, func(tx *gorm.DB) error {
+		if err := lockRegistrations(tx, before.Identity, sighting.Version.Table.Identity()); err != nil {
+			return err
+		}
 		if err := archive.flush(tx); err != nil {
 			return err
 		}
@@ -164,7 +167,7 @@ func (u *tableUpdate) storeMoves() (err error) {
 			return err
 		}
 	}
-	return database.Repeat(u.tx, "INSERT INTO table_moves (table_id, at_ms, from_class, to_class, files) VALUES (?, ?, ?, ?, ?)",
+	return database.Load(u.tx, database.Insert{Table: "table_moves", Columns: "table_id, at_ms, from_class, to_class, files"},
 		func(exec func(...any)) {
 			for i, move := range moves {
 				exec(u.before.ID, move.AtMs, int64(move.From), int64(move.To), sets[i])

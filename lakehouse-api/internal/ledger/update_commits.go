@@ -1,17 +1,10 @@
 package ledger
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"lakehouse/api/internal/database"
-	"lakehouse/api/internal/usage"
-	"lakehouse/common/catalog"
-	"lakehouse/common/inventory"
-	"lakehouse/common/writer"
 )
 
 const commitColumns = `number, snapshot_id, parent_id, run, run_id, writer_id, engine_version, operation,
@@ -19,28 +12,17 @@ const commitColumns = `number, snapshot_id, parent_id, run, run_id, writer_id, e
 	removed_bytes, removed_files, removed_records, problem, summary`
 
 func (u *tableUpdate) storeCommits() error {
-	writerIDs := map[writer.Trace]int64{}
-	writerOf := func(commit inventory.Commit) writer.Trace {
-		return writer.Trace{Engine: commit.Writer.Engine, Name: commit.Writer.Name}
+	writerIDs, err := u.findOrMakeWriters()
+	if err != nil {
+		return err
 	}
-	for _, commit := range u.change.Commits {
-		if trace := writerOf(commit); writerIDs[trace] == 0 {
-			id, err := writerID(u.tx, trace, u.before.lineage(), u.sighting.Name)
-			if err != nil {
-				return err
-			}
-			writerIDs[trace] = id
-		}
-	}
-	err := database.Repeat(u.tx, `
-		INSERT INTO commits (table_id, `+commitColumns+`)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+	err = database.Load(u.tx, database.Insert{Table: "commits", Columns: "table_id, " + commitColumns, OnConflict: `
 		ON CONFLICT (table_id, number) DO UPDATE SET problem = excluded.problem, expired_ms = NULL,
 			added_bytes = excluded.added_bytes, added_files = excluded.added_files, added_records = excluded.added_records,
-			removed_bytes = excluded.removed_bytes, removed_files = excluded.removed_files, removed_records = excluded.removed_records`,
+			removed_bytes = excluded.removed_bytes, removed_files = excluded.removed_files, removed_records = excluded.removed_records`},
 		func(exec func(...any)) {
 			for _, c := range u.change.Commits {
-				exec(u.before.ID, int64(c.Number), c.Snapshot.ID, c.Snapshot.ParentID, int64(c.Run), c.Writer.Run, writerIDs[writerOf(c)],
+				exec(u.before.ID, int64(c.Number), c.Snapshot.ID, c.Snapshot.ParentID, int64(c.Run), c.Writer.Run, writerIDs[traceOf(c)],
 					c.Writer.EngineVersion, c.Snapshot.Operation(),
 					c.Snapshot.TimestampMs, c.AtMs, int64(u.book.Calendar.DayAt(c.AtMs)), c.ImplausibleTime,
 					c.Added.Bytes, c.Added.DataFiles+c.Added.DeleteFiles, c.Added.Records,
@@ -81,40 +63,3 @@ func (u *tableUpdate) markRepeatedCommits() error {
 }
 
 func idText(id int64) *string { return new(strconv.FormatInt(id, 10)) }
-
-// writerID finds or makes the writer behind a trace. A named job is one writer
-// across tables; a nameless one is a writer of this table alone.
-func writerID(tx *gorm.DB, trace writer.Trace, tableID int64, table catalog.Name) (id int64, err error) {
-	var identity string
-	var ofTable *int64
-	switch trace.Evidence() {
-	case writer.FromSummary:
-		identity = "name " + trace.Job()
-	case writer.FromEngine:
-		identity, ofTable = fmt.Sprintf("engine %q %d", trace.Engine, tableID), &tableID
-	default:
-		return usage.UnknownWriter, nil
-	}
-	if err := tx.Raw("SELECT id FROM writers WHERE identity = ?", identity).Scan(&id).Error; err != nil || id != 0 {
-		return id, err
-	}
-	name := trace.WriterName(table.String())
-	err = tx.Raw("INSERT INTO writers (identity, name, search_name, engine, evidence, table_id) VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
-		identity, name, strings.ToLower(name), trace.Engine, string(trace.Evidence()), ofTable).Scan(&id).Error
-	return id, err
-}
-
-// renameEngineWriters keeps "Flink job on db.orders" one writer when its table is renamed.
-func renameEngineWriters(tx *gorm.DB, tableID int64, table catalog.Name) error {
-	var writers []WriterRef
-	if err := tx.Table("writers").Where("table_id = ?", tableID).Find(&writers).Error; err != nil {
-		return err
-	}
-	for _, row := range writers {
-		name := writer.Trace{Engine: row.Engine}.WriterName(table.String())
-		if err := tx.Exec("UPDATE writers SET name = ?, search_name = ? WHERE id = ?", name, strings.ToLower(name), row.ID).Error; err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -133,8 +133,7 @@ func (h *history) add(atMs int64, estimated bool, kind, key string, before, afte
 }
 
 func (h *history) store(book usage.Book) error {
-	return database.Repeat(book.Tx, `
-		INSERT INTO table_changes (table_id, at_ms, day, estimated, kind, subject, value_before, value_after) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+	return database.Load(book.Tx, database.Insert{Table: "table_changes", Columns: "table_id, at_ms, day, estimated, kind, subject, value_before, value_after"},
 		func(exec func(...any)) {
 			for _, change := range *h {
 				atMs := change.At.UnixMilli()

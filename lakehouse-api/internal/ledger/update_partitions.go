@@ -8,12 +8,16 @@ import (
 )
 
 func (u *tableUpdate) storePartitions() error {
-	err := database.Repeat(u.tx, "INSERT INTO partitions (table_id, id, identity, spec_id, name, search_name) VALUES (?, ?, ?, ?, ?, ?)",
-		func(exec func(...any)) {
-			for _, partition := range u.change.Partitions {
-				exec(u.before.ID, int64(partition.ID), partition.Key, int64(partition.SpecID), partition.Name, strings.ToLower(partition.Name))
-			}
-		})
+	nets := inventory.NetByPartition(u.change.Moves)
+	err := database.Load(u.tx, database.Insert{
+		Table:   "partitions",
+		Columns: "data_files, delete_files, records, live_bytes, pinned_bytes, history_bytes, table_id, id, identity, spec_id, name, search_name",
+	}, func(add func(...any)) {
+		for _, p := range u.change.Partitions {
+			add(append(u.partitionFigures(p.ID, nets[p.ID]), database.Key(p.Key), int64(p.SpecID), p.Name, strings.ToLower(p.Name))...)
+			delete(nets, p.ID)
+		}
+	})
 	if err != nil {
 		return err
 	}
@@ -22,10 +26,17 @@ func (u *tableUpdate) storePartitions() error {
 			live_bytes = live_bytes + ?, pinned_bytes = pinned_bytes + ?, history_bytes = history_bytes + ?
 		WHERE table_id = ? AND id = ?`,
 		func(exec func(...any)) {
-			for id, net := range inventory.NetByPartition(u.change.Moves) {
-				live := net[inventory.Live]
-				exec(live.DataFiles, live.DeleteFiles, live.Records, live.Bytes, net[inventory.Pinned].Bytes, net[inventory.History].Bytes,
-					u.before.ID, int64(id))
+			for id, net := range nets {
+				exec(u.partitionFigures(id, net)...)
 			}
 		})
+}
+
+// partitionFigures returns a partition's net change, which may be nil, and then its key.
+func (u *tableUpdate) partitionFigures(id uint32, net *inventory.ClassAmounts) []any {
+	if net == nil {
+		net = &inventory.ClassAmounts{}
+	}
+	live := net[inventory.Live]
+	return []any{live.DataFiles, live.DeleteFiles, live.Records, live.Bytes, net[inventory.Pinned].Bytes, net[inventory.History].Bytes, u.before.ID, int64(id)}
 }

@@ -151,7 +151,7 @@ func (u *tableUpdate) storeColumns(columns []metadata.Column) error {
 	if err := u.tx.Exec("DELETE FROM table_columns WHERE table_id = ?", u.before.ID).Error; err != nil {
 		return err
 	}
-	return database.Repeat(u.tx, "INSERT INTO table_columns (table_id, name, search_name) VALUES (?, ?, ?)", func(exec func(...any)) {
+	return database.Load(u.tx, database.Insert{Table: "table_columns", Columns: "table_id, name, search_name"}, func(exec func(...any)) {
 		for _, column := range columns {
 			exec(u.before.ID, column.Path, strings.ToLower(column.Path))
 		}

@@ -91,6 +91,23 @@ func (b *Box) Open(owner, sealed string) ([]byte, error) {
 	return nil, fmt.Errorf("the saved secrets cannot be decrypted: %s; restore the original key, or enter the secrets again", cause)
 }
 
+// Fingerprint identifies the key that Seal uses, and does not reveal it. It
+// makes no key file, which on each of several replicas would be another.
+func (b *Box) Fingerprint() (string, error) {
+	key := b.key
+	if key == "" {
+		var err error
+		if key, err = b.readKeyFile(); errors.Is(err, fs.ErrNotExist) {
+			return "", fmt.Errorf("on PostgreSQL all replicas need one key to the catalogs' secrets; set %s to the same value on each, "+
+				"such as one from `openssl rand -base64 32` or, after a move from SQLite, the contents of %s", KeyVariable, KeyFile)
+		} else if err != nil {
+			return "", err
+		}
+	}
+	derived, err := hkdf.Key(sha256.New, []byte(key), nil, "lakehouse key fingerprint", 16)
+	return base64.StdEncoding.EncodeToString(derived), err
+}
+
 func cipherFor(key string) (cipher.AEAD, error) {
 	derived, err := hkdf.Key(sha256.New, []byte(key), nil, "lakehouse secrets", 32)
 	if err != nil {

@@ -24,7 +24,7 @@ func TestPagesCoverAListOnce(t *testing.T) {
 		})
 		server.JSON(api, route("grouped"), func(ctx context.Context, params *server.PageParams) (server.Page[int], error) {
 			type row struct{ Value int }
-			query := db.Read(ctx).Table("json_each('[4, 1, 1, 3, 2, 2]') AS numbers").Select("value").Group("value").Order("value")
+			query := db.Read(ctx).Table("(SELECT column1 AS value FROM (VALUES (4), (1), (1), (3), (2), (2)) AS given) AS numbers").Select("value").Group("value").Order("value")
 			page, err := server.Paginate[row](query, *params)
 			return server.MapPage(page, func(r row) int { return r.Value }), err
 		})

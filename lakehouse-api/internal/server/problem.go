@@ -10,11 +10,14 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"lakehouse/api/internal/database"
 )
 
 const (
 	problemMediaType = "application/problem+json"
 	internalMessage  = "the server met an unexpected error; its log has the cause"
+	databaseMessage  = "the database cannot be used; the server's log has the cause"
 )
 
 // Problem is the body of every error response, as in RFC 9457.
@@ -73,6 +76,9 @@ func (a *API) problemFor(ctx context.Context, route Route, err error) *Problem {
 	if !ok {
 		if ctx.Err() == nil {
 			a.options.Logger.ErrorContext(ctx, "request failed", "operation", route.ID, "error", err)
+		}
+		if database.Unavailable(err) {
+			return newProblem(CodeUnavailable, databaseMessage)
 		}
 		return newProblem(CodeInternal, internalMessage)
 	}

@@ -97,8 +97,8 @@ func answerOK(exchange *gin.Context) {
 
 func (a *API) checkReady(exchange *gin.Context) {
 	if err := a.options.DB.Ping(exchange.Request.Context()); err != nil {
-		a.options.Logger.Error("the database does not answer", "error", err)
-		newProblem(CodeUnavailable, "the database does not answer; the server's log has the cause").write(exchange.Writer)
+		a.options.Logger.Error("the database cannot be used", "error", err)
+		newProblem(CodeUnavailable, databaseMessage).write(exchange.Writer)
 		return
 	}
 	answerOK(exchange)

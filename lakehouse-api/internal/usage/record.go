@@ -47,6 +47,14 @@ type cell struct {
 	class inventory.Class
 }
 
+const calendarLock = "billing calendar"
+
+// HoldCalendar keeps the billing calendar as it is until a transaction that books usage has ended.
+func HoldCalendar(tx *gorm.DB) error { return database.LockShared(tx, calendarLock) }
+
+// LockCalendar waits for the bookings under way, and keeps new ones out, so that the calendar can change.
+func LockCalendar(tx *gorm.DB) error { return database.Lock(tx, calendarLock) }
+
 // Book writes one table's usage within a transaction.
 type Book struct {
 	Tx       *gorm.DB
@@ -107,18 +115,19 @@ func (b Book) write(breakdown breakdown, cells map[cell]cost.DayChange, ceded bo
 	if len(cells) == 0 {
 		return nil
 	}
-	key, placeholder := "table_id, day, class, ceded", ""
+	key, table := "table_id, day, class, ceded", breakdown.table
 	if breakdown.column != "" {
-		key, placeholder = key+", "+breakdown.column, ", ?"
+		key += ", " + breakdown.column
 	}
-	table := breakdown.table
-	statement := "INSERT INTO " + table + " (bytes, late_days, late_ms, " + key + ") VALUES (?, ?, ?, ?, ?, ?, ?" + placeholder + ")" +
-		" ON CONFLICT (" + key + ") DO UPDATE SET bytes = " + table + ".bytes + excluded.bytes," +
-		" late_days = " + table + ".late_days + excluded.late_days, late_ms = " + table + ".late_ms + excluded.late_ms"
+	into := database.Insert{
+		Table: table, Columns: "bytes, late_days, late_ms, " + key,
+		OnConflict: "ON CONFLICT (" + key + ") DO UPDATE SET bytes = " + table + ".bytes + excluded.bytes," +
+			" late_days = " + table + ".late_days + excluded.late_days, late_ms = " + table + ".late_ms + excluded.late_ms",
+	}
 	ordered := slices.SortedFunc(maps.Keys(cells), func(a, b cell) int {
 		return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.day, b.day), cmp.Compare(a.class, b.class))
 	})
-	return database.Repeat(b.Tx, statement, func(exec func(...any)) {
+	return database.Load(b.Tx, into, func(exec func(...any)) {
 		for _, at := range ordered {
 			change := cells[at]
 			if change == (cost.DayChange{}) {
@@ -138,7 +147,7 @@ func (b Book) Doubt(doubt inventory.Doubt) error {
 	from, to := b.Calendar.DayAt(doubt.FromMs), b.Calendar.DayAt(doubt.ToMs)
 	extended := b.Tx.Exec(`
 		UPDATE usage_doubts SET to_day = CASE WHEN to_day < @to THEN @to ELSE to_day END
-		WHERE table_id = @table AND kind = @kind AND from_day <= @from AND to_day >= @from - 1`,
+		WHERE table_id = @table AND kind = @kind AND from_day <= @from AND to_day + 1 >= @from`,
 		map[string]any{"table": b.TableID, "kind": string(doubt.Kind), "from": from, "to": to})
 	if extended.Error != nil || extended.RowsAffected > 0 {
 		return extended.Error

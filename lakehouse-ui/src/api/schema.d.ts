@@ -1047,6 +1047,8 @@ export interface components {
             /** Format: int64 */
             max_attempts: number;
             progress: components["schemas"]["Progress"];
+            /** @description The process that made the latest attempt. */
+            replica?: string;
             /**
              * Format: date-time
              * @description When a failed attempt will be repeated.
