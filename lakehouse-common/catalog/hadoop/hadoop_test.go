@@ -12,6 +12,7 @@ import (
 	"lakehouse/common/catalog"
 	"lakehouse/common/catalog/catalogtest"
 	"lakehouse/common/catalog/hadoop"
+	"lakehouse/common/fault"
 	"lakehouse/common/storage"
 	"lakehouse/common/storage/local"
 	"lakehouse/common/storage/storagetest"
@@ -176,6 +177,26 @@ func TestUnreadableNamespaceGivesAnErrorAndTheOtherTables(t *testing.T) {
 	}
 }
 
+func TestAStoreThatGoesDownEndsTheSearch(t *testing.T) {
+	var files []string
+	for i := range 100 {
+		files = append(files, fmt.Sprintf("db/t%d/metadata/version-hint.text", i))
+	}
+	root, opened, store := warehouseOf(t, files...)
+	down := fault.New(fault.Unreachable, "", "no answer")
+	store.Fail(root+"/"+files[0], down)
+	if listing, err := opened.List(t.Context()); !errors.Is(err, down) || len(listing.Tables) != 99 {
+		t.Errorf("with one folder failing, got %d tables and %v", len(listing.Tables), err)
+	}
+	store.Reset()
+	for _, file := range files {
+		store.Fail(root+"/"+file, down)
+	}
+	if _, err := opened.List(t.Context()); !errors.Is(err, down) || len(store.Stats()) > 20 {
+		t.Errorf("got %v after %d requests; want the outage, and few requests", err, len(store.Stats()))
+	}
+}
+
 func TestWrongWarehouse(t *testing.T) {
 	_, err := hadoop.Open(t.Context(), "lake", nil, local.New())
 	catalogtest.ExpectFailure(t, err, "needs the property warehouse")
@@ -187,4 +208,7 @@ func TestWrongWarehouse(t *testing.T) {
 	catalogtest.Remove(t, root)
 	_, err = opened.List(t.Context())
 	catalogtest.ExpectFailure(t, err, "is missing")
+	if contact, err := opened.Probe(t.Context()); contact.Server == "" || err == nil {
+		t.Errorf("Probe = %+v, %v; want a store that answered, and an error", contact, err)
+	}
 }

@@ -8,14 +8,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"lakehouse/common/catalog"
 	"lakehouse/common/catalog/internal/versions"
+	"lakehouse/common/fault"
 	"lakehouse/common/storage"
 )
-
-const concurrentFolders = 8
 
 // dataFolder matches a partition's folder, or a level of the hashed object storage layout.
 var dataFolder = regexp.MustCompile(`=|^[01]{4}$|^[0-9a-f]{8}$`)
@@ -38,8 +36,10 @@ func (w Warehouse) Tables(ctx context.Context) ([]catalog.Name, error) {
 	if err != nil {
 		return nil, err
 	}
-	search := &search{warehouse: w, slots: make(chan struct{}, concurrentFolders)}
-	search.visit(ctx, nil, folders)
+	searching, stop := context.WithCancel(ctx)
+	defer stop()
+	search := &search{warehouse: w, slots: make(chan struct{}, concurrentFolders), stop: stop}
+	search.visit(searching, nil, folders)
 	search.running.Wait()
 	slices.SortFunc(search.tables, catalog.Name.Compare)
 	if ctx.Err() != nil {
@@ -50,10 +50,13 @@ func (w Warehouse) Tables(ctx context.Context) ([]catalog.Name, error) {
 
 // Probe checks that the root can be listed.
 func (w Warehouse) Probe(ctx context.Context) (catalog.Contact, error) {
-	if _, err := w.topFolders(ctx); err != nil {
-		return catalog.Contact{}, err
+	_, err := w.topFolders(ctx)
+	// A store's refusal, or its word that nothing is there, is still an answer.
+	refusal, classified := errors.AsType[*fault.Error](err)
+	if err == nil || classified && slices.Contains([]fault.Kind{fault.Other, fault.Denied, fault.Busy}, refusal.Kind) {
+		return catalog.Contact{Server: "the storage of " + w.Root}, err
 	}
-	return catalog.Contact{Server: "the warehouse " + w.Root}, nil
+	return catalog.Contact{}, err
 }
 
 // Missing explains why a table's folder gave no metadata file. It says
@@ -82,7 +85,7 @@ func (w Warehouse) topFolders(ctx context.Context) ([]string, error) {
 	}
 	folders := folderNames(objects)
 	if len(folders) == 0 {
-		return nil, fmt.Errorf("the warehouse %s is missing or has no folders; check the warehouse property, and that its volume is mounted", w.Root)
+		return nil, fault.New(fault.Other, "check the warehouse property, and that its volume is mounted", "the warehouse %s is missing or has no folders", w.Root)
 	}
 	if slices.Contains(folders, "metadata") {
 		inside, err := w.listIfThere(ctx, storage.Join(w.Root, "metadata"))
@@ -90,8 +93,7 @@ func (w Warehouse) topFolders(ctx context.Context) ([]string, error) {
 			return nil, err
 		}
 		if slices.ContainsFunc(inside, isTableMetadata) {
-			return nil, fmt.Errorf("the warehouse %s is itself a table; give the folder above it, "+
-				"or use the type tables and put it in locations", w.Root)
+			return nil, fault.New(fault.Other, "give the folder above it, or use the type tables and put it in locations", "the warehouse %s is itself a table", w.Root)
 		}
 	}
 	return folders, nil
@@ -183,40 +185,4 @@ func folderNames(objects []storage.Object) []string {
 	}
 	slices.Sort(names)
 	return names
-}
-
-type search struct {
-	warehouse Warehouse
-	slots     chan struct{}
-	running   sync.WaitGroup
-
-	mu     sync.Mutex
-	tables []catalog.Name
-	err    error
-}
-
-func (s *search) visit(ctx context.Context, namespace, folders []string) {
-	for _, folder := range folders {
-		name := catalog.Name{Namespace: namespace, Table: folder}
-		s.slots <- struct{}{}
-		s.running.Go(func() {
-			isTable, inside, err := s.warehouse.examine(ctx, s.warehouse.Folder(name))
-			<-s.slots
-			s.note(name, isTable, err)
-			if err == nil && !isTable {
-				s.visit(ctx, append(slices.Clone(namespace), folder), inside)
-			}
-		})
-	}
-}
-
-func (s *search) note(name catalog.Name, isTable bool, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if isTable {
-		s.tables = append(s.tables, name)
-	}
-	if s.err == nil {
-		s.err = err
-	}
 }
