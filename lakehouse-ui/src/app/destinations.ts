@@ -1,8 +1,17 @@
-import { Coins, LayoutDashboard, ListChecks, PenLine, Settings, Table2 } from "lucide-react";
+import {
+  Coins,
+  LayoutDashboard,
+  ListChecks,
+  PenLine,
+  ScrollText,
+  Settings,
+  Table2,
+} from "lucide-react";
 
 export const destinations = [
   { to: "/", name: "overview", icon: LayoutDashboard },
   { to: "/tables", name: "tables", icon: Table2 },
+  { to: "/views", name: "views", icon: ScrollText },
   { to: "/cost", name: "cost", icon: Coins },
   { to: "/writers", name: "writers", icon: PenLine },
   { to: "/jobs", name: "jobs", icon: ListChecks },

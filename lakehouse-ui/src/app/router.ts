@@ -9,14 +9,16 @@ import {
 import { hasCode } from "@/api/errors";
 import { userQuery } from "@/api/session";
 import { settingsQuery } from "@/api/settings";
+import { readCatalogSearch } from "@/features/catalogs/search";
 import { readCostSearch } from "@/features/cost/search";
 import { readJobsSearch } from "@/features/jobs/search";
 import { readOverviewSearch } from "@/features/overview/search";
 import { readTableSearch } from "@/features/table/search";
 import { readTablesSearch } from "@/features/tables/search";
+import { readViewSearch, readViewsSearch } from "@/features/views/search";
 import { readWriterSearch, readWritersSearch } from "@/features/writers/search";
 import { NotFound, PageFailure, PageLoading } from "./Fallbacks";
-import { integer, localPath, oneOf, parseSearch, stringifySearch, text } from "./searchParams";
+import { integer, localPath, oneOf, parseSearch, stringifySearch } from "./searchParams";
 
 const root = createRootRouteWithContext<{ queryClient: QueryClient }>()();
 
@@ -80,6 +82,19 @@ const pages = [
   }),
   createRoute({
     getParentRoute,
+    path: "/views",
+    validateSearch: readViewsSearch,
+    component: lazy(() => import("@/features/views/ViewsPage"), "ViewsPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/views/$viewId",
+    params: { parse: ({ viewId }) => ({ viewId: integer(viewId) ?? 0 }) },
+    validateSearch: readViewSearch,
+    component: lazy(() => import("@/features/views/ViewPage"), "ViewPage"),
+  }),
+  createRoute({
+    getParentRoute,
     path: "/cost",
     validateSearch: readCostSearch,
     component: lazy(() => import("@/features/cost/CostPage"), "CostPage"),
@@ -114,7 +129,7 @@ const pages = [
   createRoute({
     getParentRoute,
     path: "/settings/catalog",
-    validateSearch: (raw): { name?: string } => ({ name: text(raw.name) }),
+    validateSearch: readCatalogSearch,
     component: lazy(() => import("@/features/catalogs/CatalogPage"), "CatalogPage"),
   }),
   createRoute({ getParentRoute, path: "$", component: NotFound }),

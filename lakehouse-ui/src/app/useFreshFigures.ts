@@ -14,7 +14,9 @@ export function useFreshFigures() {
   // "Today" comes from the server, and moves on in a tab that is left open.
   useQuery({ ...settingsQuery, refetchInterval: 300_000 });
 
-  const lastSweeps = catalogs?.map(({ last_job }) => last_job?.finished_at).join();
+  const lastSweeps = catalogs
+    ?.map(({ last_job, stale }) => [last_job?.finished_at, stale?.since])
+    .join();
   const seen = useRef(lastSweeps);
   useEffect(() => {
     if (seen.current !== undefined && seen.current !== lastSweeps) {

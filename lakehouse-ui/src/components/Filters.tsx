@@ -41,17 +41,18 @@ interface ChoiceFilterProps<Value extends string> {
   label: string;
   /** The label of the choice that filters nothing out. */
   any: string;
+  width?: number;
   options: { value: Value; label: string }[];
   value: Value | undefined;
   onChange: (value: Value | undefined) => void;
 }
 
 export function ChoiceFilter<Value extends string>(props: ChoiceFilterProps<Value>) {
-  const { label, any, options, value, onChange } = props;
+  const { label, any, width = 150, options, value, onChange } = props;
   return (
     <Select
       size="xs"
-      w={150}
+      w={width}
       aria-label={label}
       data={[{ value: "", label: any }, ...options]}
       value={value ?? ""}

@@ -39,7 +39,16 @@ test("only proper names are left untranslated", () => {
   const same = [...chinese]
     .filter(([key, text]) => text === english.get(key))
     .map(([, text]) => text);
-  expect(same.sort()).toEqual(["Hadoop", "Lakehouse Console", "REST", "UUID"]);
+  expect(same.sort()).toEqual([
+    "AWS Glue",
+    "HDFS",
+    "Hadoop",
+    "Lakehouse Console",
+    "PostgreSQL",
+    "REST",
+    "SQLite",
+    "UUID",
+  ]);
 });
 
 test("every key is used", () => {

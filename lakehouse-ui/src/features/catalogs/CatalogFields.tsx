@@ -2,11 +2,14 @@ import { Autocomplete, Radio, Text, Textarea, TextInput } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { oneOf } from "@/app/searchParams";
-import { SecretInput } from "@/components/SecretInput";
 import { TimeZoneInput } from "@/components/TimeZoneInput";
 import classes from "./CatalogForm.module.css";
-import { catalogTypes, type Draft, type Field, mask, storageFields, typeFields } from "./draft";
+import { catalogGroups } from "./connection";
+import { GroupFields } from "./GroupFields";
+import { catalogTypes, groups } from "./groups";
 import { PairsInput } from "./PairsInput";
+import { type EditorProps, PropertyInput } from "./PropertyInput";
+import { StorageFields } from "./StorageFields";
 
 const schedules = {
   "*/5 * * * *": "every5",
@@ -15,26 +18,14 @@ const schedules = {
   "0 2 * * *": "nightly",
 } as const;
 
-interface CatalogFieldsProps {
-  draft: Draft;
-  /** By the body's field, such as `schedule` or `properties.uri`. */
-  errors: Record<string, string | undefined>;
+interface CatalogFieldsProps extends EditorProps {
   editing: boolean;
   disabled: boolean;
-  onChange: (changes: Partial<Draft>) => void;
 }
 
-export function CatalogFields({ draft, errors, editing, disabled, onChange }: CatalogFieldsProps) {
+export function CatalogFields({ editing, disabled, ...editor }: CatalogFieldsProps) {
   const { t } = useTranslation();
-  const inputOf = (field: Field) => (
-    <PropertyInput
-      key={`${draft.type} ${field.key}`}
-      field={field}
-      value={draft.fields[field.key] ?? ""}
-      error={errors[`properties.${field.key}`]}
-      onChange={(value) => onChange({ fields: { ...draft.fields, [field.key]: value } })}
-    />
-  );
+  const { draft, errors, onChange } = editor;
   const hasError = (...names: string[]) => names.some((name) => errors[name]);
 
   return (
@@ -68,7 +59,12 @@ export function CatalogFields({ draft, errors, editing, disabled, onChange }: Ca
             ))}
           </div>
         </Radio.Group>
-        <div className={classes.grid}>{typeFields[draft.type].map(inputOf)}</div>
+        {catalogGroups(draft.type).map((group) => (
+          <GroupFields key={group.name} group={group} {...editor} />
+        ))}
+      </div>
+      <StorageFields {...editor} />
+      <div className={classes.section} data-divided>
         <div className={classes.grid}>
           <Autocomplete
             label={t("catalog.schedule")}
@@ -98,15 +94,11 @@ export function CatalogFields({ draft, errors, editing, disabled, onChange }: Ca
             value={draft.timeZone}
             onChange={(timeZone) => onChange({ timeZone })}
           />
+          {groups.limit.fields.map((field) => (
+            <PropertyInput key={field.key} field={field} {...editor} />
+          ))}
         </div>
       </div>
-      <More
-        name="storage"
-        filled={storageFields.some(({ key }) => draft.fields[key])}
-        faulty={hasError(...storageFields.map(({ key }) => `properties.${key}`))}
-      >
-        <div className={classes.grid}>{storageFields.map(inputOf)}</div>
-      </More>
       <More
         name="patterns"
         filled={Boolean(draft.include || draft.exclude)}
@@ -157,7 +149,7 @@ export function CatalogFields({ draft, errors, editing, disabled, onChange }: Ca
 }
 
 interface MoreProps {
-  name: "storage" | "patterns" | "advanced";
+  name: "patterns" | "advanced";
   filled: boolean;
   faulty: boolean;
   children: ReactNode;
@@ -182,42 +174,5 @@ function More({ name, filled, faulty, children }: MoreProps) {
       </summary>
       <div className={classes.section}>{children}</div>
     </details>
-  );
-}
-
-interface PropertyInputProps {
-  field: Field;
-  value: string;
-  error?: string;
-  onChange: (value: string) => void;
-}
-
-function PropertyInput({ field, value, error, onChange }: PropertyInputProps) {
-  const { t } = useTranslation();
-  const props = {
-    label: t(`catalog.fields.${field.text}.label`),
-    // The server's errors, like the docs and the config file, go by the property's own name.
-    description: (
-      <>
-        <code>{field.key}</code>
-        {" · "}
-        {value === mask ? t("catalog.secretSaved") : t(`catalog.fields.${field.text}.help`)}
-      </>
-    ),
-    placeholder: field.example,
-    required: field.required,
-    spellCheck: false,
-    error,
-    value,
-    onChange: (event: { currentTarget: { value: string } }) => onChange(event.currentTarget.value),
-  };
-  if (field.kind === "lines") return <Textarea {...props} rows={3} resize="vertical" />;
-  // Typing must replace the mask, not be added to it.
-  const onFocus = ({ currentTarget }: { currentTarget: HTMLInputElement }) =>
-    value === mask && currentTarget.select();
-  return field.kind === "secret" ? (
-    <SecretInput {...props} onFocus={onFocus} />
-  ) : (
-    <TextInput {...props} onFocus={onFocus} />
   );
 }

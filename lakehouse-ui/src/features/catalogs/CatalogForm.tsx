@@ -11,7 +11,17 @@ import { Panel } from "@/components/Panel";
 import { Failure } from "@/components/States";
 import { collectNow } from "@/features/jobs/queries";
 import { CatalogFields } from "./CatalogFields";
-import { type Draft, definitionOf, draftOf, newDraft, repeatedKeys } from "./draft";
+import {
+  type Draft,
+  definitionOf,
+  draftOf,
+  newDraft,
+  propertiesOf,
+  repeatedKeys,
+  withImported,
+} from "./draft";
+import { type Imported, ImportReport } from "./ImportReport";
+import { SparkImport } from "./SparkImport";
 import { TestReport } from "./TestReport";
 
 interface CatalogFormProps {
@@ -35,6 +45,8 @@ export function CatalogForm({ saved, cancel, onSaved }: CatalogFormProps) {
   const form = useRef<HTMLFormElement>(null);
   const outcome = useRef<HTMLDivElement>(null);
   const [draft, setDraft] = useState(() => (saved ? draftOf(saved) : newDraft(settings.time_zone)));
+  // The count gives the fields a new start, so that the sections that were filled in open.
+  const [imported, setImported] = useState<Imported & { count: number }>();
   const test = useMutation({
     mutationFn: (body: Definition) => unwrap(api.POST("/catalogs/test", { body })),
   });
@@ -48,7 +60,17 @@ export function CatalogForm({ saved, cancel, onSaved }: CatalogFormProps) {
 
   const repeated = Object.entries(repeatedKeys(draft)).filter(([, key]) => key !== undefined);
   const failure = save.error ?? test.error;
+  const filled = new Map(propertiesOf(draft));
+  const blanks = (imported?.catalog.blanks ?? []).filter(
+    ({ property, variable }) => !filled.get(property) || filled.get(property)?.includes(variable),
+  );
   const errors = {
+    ...Object.fromEntries(
+      blanks.map(({ property, variable }) => [
+        `properties.${property}`,
+        t("catalog.paste.blank", { variable }),
+      ]),
+    ),
     ...fieldErrors(failure),
     ...Object.fromEntries(
       repeated.map(([field, name]) => [field, t("catalog.repeated", { name })]),
@@ -62,6 +84,10 @@ export function CatalogForm({ saved, cancel, onSaved }: CatalogFormProps) {
   const change = (changes: Partial<Draft>) => {
     clearResults();
     setDraft({ ...draft, ...changes });
+  };
+  const fillIn = (found: Imported) => {
+    change(withImported(draft, found.catalog));
+    setImported({ ...found, count: (imported?.count ?? 0) + 1 });
   };
   const send = (mutation: typeof test | typeof save) => {
     if (repeated.length > 0 || !form.current?.reportValidity()) return;
@@ -89,13 +115,11 @@ export function CatalogForm({ saved, cancel, onSaved }: CatalogFormProps) {
             {t("catalog.fromConfigWhy")}
           </Notice>
         )}
-        {saved?.problem && (
-          <Notice tone="danger" title={t("overview.catalogFailing", { name: saved.name })}>
-            {saved.problem}
-          </Notice>
-        )}
+        {!saved?.read_only && <SparkImport onImport={fillIn} />}
+        {imported && <ImportReport {...imported} blanks={blanks} />}
         <Panel flush>
           <CatalogFields
+            key={imported?.count}
             draft={draft}
             errors={errors}
             editing={Boolean(saved)}

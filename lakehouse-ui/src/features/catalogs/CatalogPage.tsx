@@ -1,11 +1,20 @@
+import { Tabs } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { catalogsQuery } from "@/api/catalogs";
+import type { Catalog } from "@/api/types";
+import { oneOf } from "@/app/searchParams";
+import { useSearchUpdate } from "@/app/useSearchUpdate";
 import { ButtonLink } from "@/components/ButtonLink";
 import { Page } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { CatalogForm } from "./CatalogForm";
+import { EngineSettings } from "./EngineSettings";
+import { OtherTables } from "./OtherTables";
+import { StaleNotice } from "./StaleNotice";
+import { type CatalogSearch, catalogTabs } from "./search";
 
 const route = getRouteApi("/shell/settings/catalog");
 
@@ -40,7 +49,7 @@ export function CatalogPage() {
                 action={back}
               />
             );
-          return (
+          const form = (
             <CatalogForm
               key={name}
               saved={saved}
@@ -48,8 +57,45 @@ export function CatalogPage() {
               onSaved={() => navigate({ to: "/settings" })}
             />
           );
+          return saved ? <SavedCatalog catalog={saved} form={form} /> : form;
         }}
       </Loaded>
     </Page>
+  );
+}
+
+function SavedCatalog({ catalog, form }: { catalog: Catalog; form: ReactNode }) {
+  const { t } = useTranslation();
+  const { tab = "connection", engine, q } = route.useSearch();
+  const update = useSearchUpdate<CatalogSearch>();
+  return (
+    <>
+      <StaleNotice catalog={catalog} onItsPage />
+      {/* The form stays mounted, so that a look at another tab loses nothing that was typed. */}
+      <Tabs value={tab} onChange={(chosen) => update({ tab: oneOf(chosen, catalogTabs) })}>
+        <Tabs.List mb={12} aria-label={catalog.name}>
+          {catalogTabs.map((name) => (
+            <Tabs.Tab key={name} value={name} px={{ base: 8, xs: 12 }}>
+              {t(`catalog.tabs.${name}`)}
+            </Tabs.Tab>
+          ))}
+        </Tabs.List>
+        <Tabs.Panel value="connection">{form}</Tabs.Panel>
+        <Tabs.Panel value="engines">
+          {tab === "engines" && (
+            <EngineSettings
+              catalog={catalog.name}
+              engine={engine ?? "spark"}
+              onChange={(engine) => update({ engine })}
+            />
+          )}
+        </Tabs.Panel>
+        <Tabs.Panel value="others">
+          {tab === "others" && (
+            <OtherTables catalog={catalog.name} q={q} onChange={(q) => update({ q }, true)} />
+          )}
+        </Tabs.Panel>
+      </Tabs>
+    </>
   );
 }

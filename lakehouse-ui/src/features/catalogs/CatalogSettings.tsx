@@ -24,6 +24,16 @@ export function CatalogSettings() {
         h={24}
         fw={500}
         to="/settings/catalog"
+        search={{ name: catalog.name, tab: "engines" }}
+      >
+        {t("engines.open")}
+      </ButtonLink>
+      <ButtonLink
+        variant="default"
+        size="compact-xs"
+        h={24}
+        fw={500}
+        to="/settings/catalog"
         search={{ name: catalog.name }}
       >
         {catalog.read_only ? t("action.view") : t("action.edit")}

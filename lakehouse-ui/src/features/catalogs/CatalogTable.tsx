@@ -36,7 +36,7 @@ export function CatalogTable({ catalogs, actionsOf }: CatalogTableProps) {
           {
             header: t("dimension.catalog"),
             grow: true,
-            cell: ({ name, type, read_only, problem }) => (
+            cell: ({ name, type, read_only, problem, stale }) => (
               <Group gap={6} wrap="nowrap">
                 <Link to="/tables" search={{ catalog: name }} className="strong">
                   {name}
@@ -47,6 +47,11 @@ export function CatalogTable({ catalogs, actionsOf }: CatalogTableProps) {
                     <Tag why={t("catalog.fromConfigWhy")}>{t("catalog.configTag")}</Tag>
                   )}
                 </Group>
+                {stale && !problem && (
+                  <Tag tone="danger" why={stale.reason}>
+                    {t("quality.name.stale")}
+                  </Tag>
+                )}
                 {problem && (
                   <Tag tone="danger" why={problem}>
                     {t("catalog.problemTag")}

@@ -4,7 +4,7 @@ import { useTranslation } from "react-i18next";
 import type { Pair } from "./draft";
 
 // Only hides typing from onlookers; the server decides what is stored as a secret.
-const looksSecret = /secret|passw|token$|credential|^header\./i;
+const looksSecret = /secret|passw|token|credential|key($|\.)|connection-string|^header\./i;
 
 interface PairsInputProps {
   name: "extra" | "pathMap";

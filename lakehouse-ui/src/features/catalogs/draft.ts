@@ -1,53 +1,9 @@
-import type { Catalog, Definition } from "@/api/types";
-
-export const catalogTypes = ["rest", "sql", "hadoop", "tables"] as const;
-export type CatalogType = (typeof catalogTypes)[number];
+import type { Catalog, Definition, ImportedCatalog } from "@/api/types";
+import { type Connection, connectionOf, propertiesIn } from "./connection";
+import { type CatalogType, catalogTypes } from "./groups";
 
 /** What the server sends in place of a secret. Sent back unchanged, it keeps the saved one. */
 export const mask = "********";
-
-interface PropertyField {
-  key: string;
-  /** Its label and help in the translations, under catalog.fields. */
-  text: string;
-  example?: string;
-  kind?: "secret" | "lines";
-  required?: boolean;
-}
-
-// biome-ignore format: one field a line
-export const typeFields = {
-  rest: [
-    { key: "uri", text: "restUri", example: "https://catalog.example.com/api/catalog", required: true },
-    { key: "warehouse", text: "restWarehouse" },
-    { key: "token", text: "token", kind: "secret" },
-    { key: "credential", text: "credential", kind: "secret" },
-    { key: "oauth2-server-uri", text: "oauthServer" },
-    { key: "scope", text: "scope" },
-  ],
-  sql: [
-    { key: "uri", text: "sqlUri", example: "sqlite:////srv/catalog.db", required: true },
-    { key: "catalog-name", text: "catalogName" },
-  ],
-  hadoop: [
-    { key: "warehouse", text: "warehouse", example: "s3://lake/warehouse", required: true },
-  ],
-  tables: [
-    { key: "locations", text: "locations", example: "sales.orders=s3://lake/orders", kind: "lines" },
-    { key: "warehouse", text: "tablesWarehouse" },
-  ],
-} as const satisfies Record<CatalogType, PropertyField[]>;
-
-// biome-ignore format: one field a line
-export const storageFields = [
-  { key: "s3.endpoint", text: "endpoint", example: "https://s3.example.com" },
-  { key: "s3.region", text: "region", example: "us-east-1" },
-  { key: "s3.access-key-id", text: "accessKey" },
-  { key: "s3.secret-access-key", text: "secretKey", kind: "secret" },
-] as const satisfies PropertyField[];
-
-type KnownField = (typeof typeFields)[CatalogType][number] | (typeof storageFields)[number];
-export type Field = PropertyField & Pick<KnownField, "text">;
 
 export interface Pair {
   /** Keeps a row's inputs in place while its name is edited or a row above is removed. */
@@ -57,21 +13,14 @@ export interface Pair {
 }
 
 /** A catalog as its form holds it. */
-export interface Draft {
+export interface Draft extends Connection {
   name: string;
-  type: CatalogType;
   schedule: string;
   timeZone: string;
   include: string;
   exclude: string;
-  /** Values of the properties that have a field of their own, for any type. */
-  fields: Record<string, string>;
   extra: Pair[];
   pathMap: Pair[];
-}
-
-export function fieldsOf(type: CatalogType): readonly Field[] {
-  return [...typeFields[type], ...storageFields];
 }
 
 export function newDraft(timeZone: string): Draft {
@@ -82,7 +31,10 @@ export function newDraft(timeZone: string): Draft {
     timeZone,
     include: "",
     exclude: "",
+    stores: [],
+    modes: {},
     fields: {},
+    spellings: {},
     extra: [],
     pathMap: [],
   };
@@ -96,19 +48,24 @@ export function typeOf({ type }: Catalog): CatalogType {
   return catalogTypes.find((known) => known === type) ?? "sql";
 }
 
+function withProperties(type: CatalogType, properties: Record<string, string>) {
+  const { connection, rest } = connectionOf(type, properties);
+  return { ...connection, extra: pairsOf(Object.entries(rest)) };
+}
+
+/** Replaces the connection, and keeps the schedule, the patterns and a name that was typed. */
+export function withImported(draft: Draft, { name, type, properties }: ImportedCatalog): Draft {
+  return { ...draft, name: draft.name || name, ...withProperties(type, properties) };
+}
+
 export function draftOf(catalog: Catalog): Draft {
-  const type = typeOf(catalog);
-  const hasField = ([key]: [string, string]) => fieldsOf(type).some((field) => field.key === key);
-  const properties = Object.entries(catalog.properties);
   return {
+    ...withProperties(typeOf(catalog), catalog.properties),
     name: catalog.name,
-    type,
     schedule: catalog.schedule,
     timeZone: catalog.time_zone,
     include: catalog.include.join("\n"),
     exclude: catalog.exclude.join("\n"),
-    fields: Object.fromEntries(properties.filter(hasField)),
-    extra: pairsOf(properties.filter((property) => !hasField(property))),
     pathMap: pairsOf(Object.entries(catalog.path_map)),
   };
 }
@@ -124,14 +81,7 @@ const entriesOf = (pairs: Pair[]) =>
     .filter(({ key, value }) => key || value)
     .map(({ key, value }) => [key.trim(), value] as const);
 
-function propertiesOf(draft: Draft) {
-  const filled = fieldsOf(draft.type).flatMap(({ key, kind }) => {
-    const typed = draft.fields[key] ?? "";
-    const value = kind === "secret" ? typed : typed.trim();
-    return value ? [[key, value] as const] : [];
-  });
-  return [...filled, ...entriesOf(draft.extra)];
-}
+export const propertiesOf = (draft: Draft) => [...propertiesIn(draft), ...entriesOf(draft.extra)];
 
 /** Names given twice. In a JSON object one would silently replace the other. */
 export function repeatedKeys(draft: Draft): { properties?: string; path_map?: string } {

@@ -19,6 +19,7 @@ import { QualityTag } from "@/components/QualityTags";
 import { Empty, Loaded } from "@/components/States";
 import { Stat, Stats } from "@/components/Stats";
 import { CatalogTable } from "@/features/catalogs/CatalogTable";
+import { StaleNotices, whyStale } from "@/features/catalogs/StaleNotice";
 import { stepRange } from "@/format/days";
 import { useFormat } from "@/format/format";
 import { subtractMoney } from "@/format/numbers";
@@ -50,26 +51,13 @@ export function OverviewPage() {
       </Page>
     );
   }
-  const failing =
-    catalogs.data?.filter(({ problem, last_job }) => problem || last_job?.state === "failed") ?? [];
   return (
     <Page title={t("nav.overview")}>
-      {failing.map(({ name, problem, last_job }) => (
-        <Notice
-          key={name}
-          tone="danger"
-          title={t("overview.catalogFailing", { name })}
-          action={
-            <ButtonLink variant="default" to="/settings/catalog" search={{ name }}>
-              {t("overview.checkCatalog")}
-            </ButtonLink>
-          }
-        >
-          {problem || last_job?.error}
-        </Notice>
-      ))}
+      <StaleNotices />
       <Loaded query={overview} height={560}>
-        {(figures) => <Headline overview={figures} stale={failing.length > 0} />}
+        {(figures) => (
+          <Headline overview={figures} stale={catalogs.data?.some(whyStale) ?? false} />
+        )}
       </Loaded>
       {overview.data && (
         <>

@@ -2,17 +2,17 @@ import { Box, Combobox, Divider, Group, Input, Modal, Text, useCombobox } from "
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type NavigateOptions, useNavigate } from "@tanstack/react-router";
-import { Columns3, type LucideIcon, PenLine, Search, Table2 } from "lucide-react";
+import { Columns3, type LucideIcon, PenLine, ScrollText, Search, Table2 } from "lucide-react";
 import { type KeyboardEvent, useEffect, useEffectEvent, useId, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { api, unwrap } from "@/api/client";
-import type { Match } from "@/api/types";
+import type { Match, View } from "@/api/types";
 import { destinations } from "@/app/destinations";
 import { Failure } from "@/components/States";
 import { namespacePath, tablePath } from "@/format/names";
 
 interface Result {
-  kind: Match["kind"] | "page";
+  kind: Match["kind"] | "view" | "page";
   icon: LucideIcon;
   name: string;
   place?: string;
@@ -37,6 +37,25 @@ function resultsOf({ kind, name, table, writer }: Match): Result[] {
           target: { ...target, search: { tab: "schema", q: name } },
         },
       ];
+}
+
+function viewResult(view: View): Result {
+  const target = { to: "/views/$viewId", params: { viewId: view.id } } as const;
+  return { kind: "view", icon: ScrollText, name: view.name, place: namespacePath(view), target };
+}
+
+/** Views come after the tables, and before writers and columns. */
+async function find(q: string): Promise<Result[]> {
+  const [matches, views] = await Promise.all([
+    unwrap(api.GET("/search", { params: { query: { q, limit: 20 } } })),
+    unwrap(api.GET("/views", { params: { query: { q, limit: 5 } } })),
+  ]);
+  const results = matches.items.flatMap(resultsOf);
+  return [
+    ...results.filter(({ kind }) => kind === "table"),
+    ...views.items.map(viewResult),
+    ...results.filter(({ kind }) => kind !== "table"),
+  ];
 }
 
 export function SearchPalette({ opened, onClose }: { opened: boolean; onClose: () => void }) {
@@ -73,8 +92,7 @@ function Finder({ onClose }: { onClose: () => void }) {
   const [q] = useDebouncedValue(typed.trim(), 120);
   const search = useQuery({
     queryKey: ["search", q],
-    queryFn: async () =>
-      q ? (await unwrap(api.GET("/search", { params: { query: { q, limit: 20 } } }))).items : [],
+    queryFn: async () => (q ? find(q) : []),
     placeholderData: keepPreviousData,
   });
   const settled = q === typed.trim() && !search.isPending && !search.isPlaceholderData;
@@ -88,7 +106,7 @@ function Finder({ onClose }: { onClose: () => void }) {
       }),
     )
     .filter(({ name }) => name.toLowerCase().startsWith(typed.trim().toLowerCase()));
-  const results = [...pages, ...(search.data ?? []).flatMap(resultsOf)];
+  const results = [...pages, ...(search.data ?? [])];
 
   const open = (result: Result | undefined) => {
     if (!result) return;

@@ -1,7 +1,7 @@
 import { Group } from "@mantine/core";
 import { useEffect } from "react";
 import { useTranslation } from "react-i18next";
-import type { Schema } from "@/api/types";
+import type { Column, Schema } from "@/api/types";
 import { DataTable } from "@/components/DataTable";
 import { Panel } from "@/components/Panel";
 import { Tag } from "@/components/Tag";
@@ -28,48 +28,69 @@ export function SchemaColumns({ schema, before, found }: SchemaColumnsProps) {
       title={title}
       note={before ? t("schema.comparedWith", { id: before.schema_id }) : t("schema.first")}
     >
-      <DataTable
+      <ColumnTable
         label={title}
-        rows={diffSchemas((before ?? schema).columns, schema.columns)}
-        rowKey={({ column }) => column.id}
-        isMuted={({ status }) => status === "removed"}
-        isSelected={({ column }) => column.name === found}
-        columns={[
-          {
-            header: t("schema.fieldId"),
-            numeric: true,
-            cell: ({ column }) => <span className="dimmed">{column.id}</span>,
-          },
-          {
-            header: t("column.column"),
-            cell: ({ column, status }) => (
-              <code style={{ paddingLeft: column.depth * 14 }} title={column.name}>
-                {status === "removed" ? <del>{names.get(column.id)}</del> : names.get(column.id)}
-              </code>
-            ),
-          },
-          {
-            header: t("column.type"),
-            cell: ({ column }) => (
-              <>
-                <code>{column.type}</code>
-                {column.required && <span className="dimmed"> · {t("schema.required")}</span>}
-              </>
-            ),
-          },
-          { header: t("column.change"), cell: (diff) => <DiffTags diff={diff} /> },
-          {
-            header: t("schema.doc"),
-            grow: true,
-            cell: ({ column }) => (
-              <span className="dimmed" title={column.doc}>
-                {column.doc}
-              </span>
-            ),
-          },
-        ]}
+        diffs={diffSchemas((before ?? schema).columns, schema.columns)}
+        nameOf={({ id }) => names.get(id)}
+        found={found}
       />
     </Panel>
+  );
+}
+
+interface ColumnTableProps {
+  label: string;
+  diffs: ColumnDiff[];
+  nameOf: (column: Column) => string | undefined;
+  found?: string;
+  withoutIds?: boolean;
+}
+
+export function ColumnTable({ label, diffs, nameOf, found, withoutIds }: ColumnTableProps) {
+  const { t } = useTranslation();
+  const id = {
+    header: t("schema.fieldId"),
+    numeric: true,
+    cell: ({ column }: ColumnDiff) => <span className="dimmed">{column.id}</span>,
+  };
+  return (
+    <DataTable
+      label={label}
+      rows={diffs}
+      rowKey={({ column }) => column.id}
+      isMuted={({ status }) => status === "removed"}
+      isSelected={({ column }) => column.name === found}
+      columns={[
+        ...(withoutIds ? [] : [id]),
+        {
+          header: t("column.column"),
+          cell: ({ column, status }) => (
+            <code style={{ paddingLeft: column.depth * 14 }} title={column.name}>
+              {status === "removed" ? <del>{nameOf(column)}</del> : nameOf(column)}
+            </code>
+          ),
+        },
+        {
+          header: t("column.type"),
+          cell: ({ column }) => (
+            <>
+              <code>{column.type}</code>
+              {column.required && <span className="dimmed"> · {t("schema.required")}</span>}
+            </>
+          ),
+        },
+        { header: t("column.change"), cell: (diff) => <DiffTags diff={diff} /> },
+        {
+          header: t("schema.doc"),
+          grow: true,
+          cell: ({ column }) => (
+            <span className="dimmed" title={column.doc}>
+              {column.doc}
+            </span>
+          ),
+        },
+      ]}
+    />
   );
 }
 

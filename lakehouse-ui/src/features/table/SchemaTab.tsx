@@ -9,9 +9,9 @@ import { RelativeTime } from "@/components/Figures";
 import { Panel } from "@/components/Panel";
 import { Empty, Loaded } from "@/components/States";
 import { Tag } from "@/components/Tag";
+import classes from "@/components/Versions.module.css";
 import { useTableSearch } from "./route";
 import { SchemaColumns } from "./SchemaColumns";
-import classes from "./SchemaTab.module.css";
 import { diffSchemas } from "./schemaDiff";
 import { onTab } from "./search";
 

@@ -3,6 +3,7 @@ import { useTranslation } from "react-i18next";
 import type { TableDetail } from "@/api/types";
 import { Notice } from "@/components/Notice";
 import { Tag } from "@/components/Tag";
+import { StaleNotices } from "@/features/catalogs/StaleNotice";
 import { useFormat } from "@/format/format";
 import { tablePath } from "@/format/names";
 
@@ -12,6 +13,7 @@ export function TableNotices({ table }: { table: TableDetail }) {
   const { state, problem, warnings, registrations, collected_at, ended_at } = table;
   return (
     <>
+      {state === "active" && !problem && <StaleNotices only={table.catalog} />}
       {problem && (
         <Notice
           tone="danger"

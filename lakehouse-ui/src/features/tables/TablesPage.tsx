@@ -18,6 +18,8 @@ import { Panel, Toolbar } from "@/components/Panel";
 import { Sparkline } from "@/components/Sparkline";
 import { Empty } from "@/components/States";
 import { TableTags } from "@/components/TableTags";
+import { StaleNotices } from "@/features/catalogs/StaleNotice";
+import { ViewsLink } from "@/features/views/ViewsLink";
 import { useFormat } from "@/format/format";
 import { NamespaceTree } from "./NamespaceTree";
 import { type TablesSearch, type tableSorts, tableStates } from "./search";
@@ -38,7 +40,8 @@ export function TablesPage() {
   const columns = useColumns();
 
   return (
-    <Page title={t("nav.tables")}>
+    <Page title={t("nav.tables")} actions={<ViewsLink search={{ catalog, namespace, q }} />}>
+      <StaleNotices only={catalog} />
       <div className={classes.layout}>
         <NamespaceTree selected={catalog ? [catalog, ...(namespace ?? [])] : []} />
         <Panel flush>

@@ -18,6 +18,7 @@ export const common = {
   nav: {
     overview: "Overview",
     tables: "Tables",
+    views: "Views",
     cost: "Cost",
     writers: "Writers",
     jobs: "Jobs",
@@ -92,12 +93,13 @@ export const common = {
   },
   search: {
     title: "Search",
-    placeholder: "Find a table, column or writer",
-    nothing: "No table, column or writer has that in its name. Try a shorter part of it.",
+    placeholder: "Find a table, view, column or writer",
+    nothing: "No table, view, column or writer has that in its name. Try a shorter part of it.",
     kinds: {
       table: "Table",
       column: "Column",
       writer: "Writer",
+      view: "View",
       page: "Page",
     },
   },
@@ -126,6 +128,7 @@ export const common = {
     deleteFiles: "Delete files",
     file: "File",
     files: "Files",
+    format: "Format",
     job: "Job",
     lastCommit: "Last commit",
     meanSize: "Mean size",

@@ -20,6 +20,7 @@ export const common: Translation<typeof english> = {
   nav: {
     overview: "概览",
     tables: "表",
+    views: "视图",
     cost: "成本",
     writers: "写入方",
     jobs: "任务",
@@ -93,12 +94,13 @@ export const common: Translation<typeof english> = {
   },
   search: {
     title: "搜索",
-    placeholder: "查找表、列或写入方",
-    nothing: "没有名称匹配的表、列或写入方，请尝试更短的关键词。",
+    placeholder: "查找表、视图、列或写入方",
+    nothing: "没有名称匹配的表、视图、列或写入方，请尝试更短的关键词。",
     kinds: {
       table: "表",
       column: "列",
       writer: "写入方",
+      view: "视图",
       page: "页面",
     },
   },
@@ -121,6 +123,7 @@ export const common: Translation<typeof english> = {
     deleteFiles: "删除文件",
     file: "文件",
     files: "文件数",
+    format: "格式",
     job: "任务",
     lastCommit: "最近提交",
     meanSize: "平均大小",
