@@ -56,6 +56,8 @@ linters:
             - { pkg: cloud.google.com, desc: only cmd and a driver may link a cloud SDK }
             - { pkg: gocloud.dev, desc: only cmd and a driver may link a cloud SDK }
             - { pkg: lakehouse/common/storage/s3, desc: take a storage.Store from cmd }
+            - { pkg: lakehouse/common/storage/gcs, desc: take a storage.Store from cmd }
+            - { pkg: lakehouse/common/storage/azure, desc: take a storage.Store from cmd }
         features-do-not-import-the-wiring:
           files:
             - "**/lakehouse-api/internal/**"

@@ -7,10 +7,11 @@ import (
 )
 
 // Identity returns the one spelling of a path under which it is counted:
-// s3a and s3n become s3, and file:/x and file:///x become /x.
+// s3a and s3n become s3, Azure's four schemes become abfss, and file:/x and
+// file:///x become /x.
 func Identity(path string) string {
 	scheme, rest, found := strings.Cut(path, ":")
-	if !found || len(scheme) > len("file") || !strings.HasPrefix(rest, "/") {
+	if !found || len(scheme) > len("abfss") || !strings.HasPrefix(rest, "/") {
 		return path
 	}
 	switch strings.ToLower(scheme) {
@@ -19,6 +20,15 @@ func Identity(path string) string {
 			return path
 		}
 		return "s3:" + rest
+	case "gs", "gcs":
+		if scheme == "gs" {
+			return path
+		}
+		return "gs:" + rest
+	case "oss":
+		return respell(path, "oss", ossBucket)
+	case "abfs", "abfss", "wasb", "wasbs":
+		return respell(path, "abfss", azureContainer)
 	case "file":
 		// Writers that are given a relative warehouse record file://relative/path.
 		if afterSlashes, ok := strings.CutPrefix(rest, "//"); ok {

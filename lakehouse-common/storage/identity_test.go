@@ -13,6 +13,14 @@ func TestIdentity(t *testing.T) {
 		"s3://b/k": "s3://b/k", "s3a://b/k": "s3://b/k", "S3N://b/K": "s3://b/K",
 		"/x/y": "/x/y", "file:/x/y": "/x/y", "file:///x/y": "/x/y", "file://localhost/x/y": "/x/y", "file://data/x": "data/x",
 		"file:/t/ts=10%3A00//f": "/t/ts=10%3A00//f", "hdfs://a/x": "hdfs://a/x", "/t/ts=10:/f": "/t/ts=10:/f",
+		"gs://b/k": "gs://b/k", "GCS://b/K": "gs://b/K",
+		"oss://b/k": "oss://b/k", "OSS://b.oss-cn-hangzhou.aliyuncs.com/k": "oss://b/k",
+		"oss://b.cn-hangzhou.oss-dls.aliyuncs.com/k":   "oss://b.cn-hangzhou.oss-dls.aliyuncs.com/k",
+		"abfss://c@a.dfs.core.windows.net/K.blob.x":    "abfss://c@a.dfs.core.windows.net/K.blob.x",
+		"abfs://c@a.dfs.core.windows.net":              "abfss://c@a.dfs.core.windows.net",
+		"wasb://c@A.blob.core.windows.net/K":           "abfss://c@a.dfs.core.windows.net/K",
+		"wasbs://c@other.blob.core.chinacloudapi.cn/k": "abfss://c@other.dfs.core.chinacloudapi.cn/k",
+		"abfs://c/k@x.blob.y":                          "abfss://c/k@x.blob.y",
 	} {
 		require.Equal(t, want, storage.Identity(path), path)
 	}

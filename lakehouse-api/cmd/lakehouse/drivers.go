@@ -5,28 +5,51 @@ import (
 	"io"
 
 	"lakehouse/api/internal/catalogs"
+	"lakehouse/common/catalog/glue"
 	"lakehouse/common/catalog/hadoop"
 	"lakehouse/common/catalog/rest"
 	"lakehouse/common/catalog/sql"
 	"lakehouse/common/catalog/tables"
 	"lakehouse/common/storage"
+	"lakehouse/common/storage/azure"
+	"lakehouse/common/storage/gcs"
+	"lakehouse/common/storage/limited"
 	"lakehouse/common/storage/local"
 	"lakehouse/common/storage/s3"
 )
 
 func drivers() catalogs.Drivers {
 	return catalogs.Drivers{
-		Catalogs: map[string]catalogs.Driver{"sql": sql.Open, "hadoop": hadoop.Open, "rest": rest.Open, "tables": tables.Open},
-		Store:    openStore,
+		Catalogs: map[string]catalogs.Driver{
+			"sql":    sql.Open,
+			"hadoop": hadoop.Open,
+			"rest":   rest.Open,
+			"glue":   glue.Open,
+			"tables": tables.Open,
+		},
+		Store: openStore,
 	}
 }
 
 func openStore(ctx context.Context, properties map[string]string) (storage.Store, error) {
-	buckets, err := s3.New(ctx, properties)
-	if err != nil {
-		buckets = misconfigured{err}
+	return limited.New(openStores(ctx, properties), properties)
+}
+
+func openStores(ctx context.Context, properties map[string]string) storage.ByScheme {
+	stores := storage.ByScheme{"file": local.New()}
+	for scheme, open := range map[string]func(context.Context, map[string]string) (storage.Store, error){
+		"s3":    s3.New,
+		"oss":   s3.NewOSS,
+		"gs":    gcs.New,
+		"abfss": azure.New,
+	} {
+		store, err := open(ctx, properties)
+		if err != nil {
+			store = misconfigured{err}
+		}
+		stores[scheme] = store
 	}
-	return storage.ByScheme{"file": local.New(), "s3": buckets}, nil
+	return stores
 }
 
 // misconfigured reports a store's wrong properties when it is used, so that

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,15 +17,16 @@ import (
 
 	"lakehouse/api/internal/report"
 	"lakehouse/common/cost"
+	"lakehouse/common/fault"
 	"lakehouse/common/inventory"
 	"lakehouse/common/storage"
-	"lakehouse/common/storage/local"
+	"lakehouse/common/storage/limited"
 )
 
 type inspectFlags struct {
-	maps            []string
-	asJSON          bool
-	price, currency string
+	maps, properties []string
+	asJSON           bool
+	price, currency  string
 }
 
 func newInspectCommand() *cobra.Command {
@@ -33,11 +36,14 @@ func newInspectCommand() *cobra.Command {
 		Short: "Report on one table, with no server and no database",
 		Long: `Report on one table, with no server and no database.
 
-LOCATION is a table's folder or one of its metadata files, on disk or on S3.
-For S3, set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and as needed
-AWS_SESSION_TOKEN, AWS_REGION and AWS_ENDPOINT_URL.`,
+LOCATION is a table's folder or one of its metadata files, on disk or in any
+store that a catalog can use. --property takes a catalog's storage properties.
+Without them, credentials come from the environment, as in AWS_ACCESS_KEY_ID,
+GOOGLE_APPLICATION_CREDENTIALS and AZURE_CLIENT_SECRET, and the S3 endpoint
+from AWS_ENDPOINT_URL.`,
 		Example: `  lakehouse inspect warehouse/db/orders
-  lakehouse inspect copy/orders --map s3://lake/db/orders=copy/orders --json`,
+  lakehouse inspect copy/orders --map s3://lake/db/orders=copy/orders --json
+  lakehouse inspect gs://lake/db/orders --property gcs.credentials-path=key.json`,
 		Args: func(_ *cobra.Command, arguments []string) error {
 			if len(arguments) != 1 || arguments[0] == "" {
 				return errors.New("inspect takes one LOCATION: a table's folder or a metadata file")
@@ -47,6 +53,7 @@ AWS_SESSION_TOKEN, AWS_REGION and AWS_ENDPOINT_URL.`,
 		RunE: func(command *cobra.Command, arguments []string) error { return inspect(command, arguments[0], flags) },
 	}
 	command.Flags().StringArrayVar(&flags.maps, "map", nil, "read paths that begin with FROM under TO instead, as `FROM=TO` (repeatable)")
+	command.Flags().StringArrayVar(&flags.properties, "property", nil, "set a storage property, as `KEY=VALUE` (repeatable)")
 	command.Flags().BoolVar(&flags.asJSON, "json", false, "print the summary as JSON")
 	command.Flags().StringVar(&flags.price, "price", cost.DefaultPrice, "the price of a GiB-month")
 	command.Flags().StringVar(&flags.currency, "currency", "USD", "the price's currency")
@@ -68,10 +75,14 @@ func inspect(command *cobra.Command, location string, flags inspectFlags) error 
 	}
 	source := inventory.Source{PathMap: storage.NewPathMap(prefixes)}
 	location = source.PathMap.Resolve(absolute(location))
-	if source.Store, err = inspectStore(command.Context(), location); err != nil {
+	if source.Store, err = inspectStore(command.Context(), flags.properties, slices.AppendSeq([]string{location}, maps.Values(prefixes))); err != nil {
 		return err
 	}
+	defer func() { _ = storage.Close(source.Store) }()
 	found, err := report.Read(command.Context(), source, location, time.Now())
+	if kind := fault.KindOf(err); kind == fault.Unauthenticated || kind == fault.Misconfigured {
+		return fmt.Errorf("%w\nGive properties with --property KEY=VALUE. For S3 you can also set AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL", err)
+	}
 	if err != nil {
 		return err
 	}
@@ -95,31 +106,33 @@ func absolute(path string) string {
 	return path
 }
 
-// inspectStore leaves S3 out unless it has keys, so that a local copy of an S3
-// table gives a report that says to map it, rather than an error.
-func inspectStore(ctx context.Context, location string) (storage.Store, error) {
-	properties := s3FromEnvironment()
-	if properties["s3.access-key-id"] != "" {
-		return openStore(ctx, properties)
+func readProperties(pairs []string) (map[string]string, error) {
+	properties := map[string]string{"s3.endpoint": cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"))}
+	for _, pair := range pairs {
+		key, value, found := strings.Cut(pair, "=")
+		if key = strings.TrimSpace(key); !found || key == "" {
+			// Not quoted, as it can be a secret.
+			return nil, usageError{errors.New("a --property is not KEY=VALUE, such as s3.endpoint=http://minio:9000")}
+		}
+		properties[key] = value
 	}
-	if storage.Scheme(location) == "s3" {
-		return nil, errors.New("to read from S3, set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and AWS_ENDPOINT_URL unless it is Amazon's")
-	}
-	return storage.ByScheme{"file": local.New()}, nil
+	return properties, nil
 }
 
-func s3FromEnvironment() map[string]string {
-	properties := map[string]string{}
-	for property, value := range map[string]string{
-		"s3.access-key-id":     os.Getenv("AWS_ACCESS_KEY_ID"),
-		"s3.secret-access-key": os.Getenv("AWS_SECRET_ACCESS_KEY"),
-		"s3.session-token":     os.Getenv("AWS_SESSION_TOKEN"),
-		"s3.region":            cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
-		"s3.endpoint":          cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL")),
-	} {
-		if value != "" {
-			properties[property] = value
-		}
+// inspectStore leaves out the stores that nothing speaks of, so that a local copy
+// of a remote table gives a report that says to map it, rather than an error.
+func inspectStore(ctx context.Context, pairs, paths []string) (storage.Store, error) {
+	properties, err := readProperties(pairs)
+	if err != nil {
+		return nil, err
 	}
-	return properties
+	wanted := map[string]bool{"file": true, "s3": os.Getenv("AWS_ACCESS_KEY_ID") != ""}
+	for _, path := range paths {
+		wanted[storage.Scheme(path)] = true
+	}
+	stores := openStores(ctx, properties)
+	if len(pairs) == 0 && storage.Scheme(paths[0]) == "file" {
+		maps.DeleteFunc(stores, func(scheme string, _ storage.Store) bool { return !wanted[scheme] })
+	}
+	return limited.New(stores, properties)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -17,7 +18,17 @@ import (
 )
 
 func runInspect(t *testing.T, arguments ...string) (status int, stdout, stderr string) {
-	t.Setenv("AWS_ACCESS_KEY_ID", "")
+	// No credentials of the machine's may turn a test into a request to a cloud.
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); regexp.MustCompile(`^(AWS|AZURE|GOOGLE)_`).MatchString(name) {
+			t.Setenv(name, "")
+		}
+	}
+	none := t.TempDir()
+	for _, name := range []string{"HOME", "AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"} {
+		t.Setenv(name, none+"/none")
+	}
+	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	var out, errs bytes.Buffer
 	status = run(t.Context(), append([]string{"inspect"}, arguments...), &out, &errs)
 	return status, out.String(), errs.String()
@@ -119,6 +130,10 @@ func TestInspectNamesWhatIsWrong(t *testing.T) {
 		{[]string{t.TempDir()}, exitFailure, "no Iceberg table at"},
 		{[]string{damaged.Location()}, exitFailure, "cut short after 40 bytes"},
 		{[]string{"s3://bucket/t"}, exitFailure, "set AWS_ACCESS_KEY_ID"},
+		{[]string{"gs://bucket/t"}, exitFailure, "no Google credentials are set"},
+		{[]string{"oss://bucket/t", "--property", "oss.endpoint=127.0.0.1:1"}, exitFailure, "no OSS keys are set"},
+		{[]string{"wasbs://container@account.blob.core.windows.net/t"}, exitFailure, "no credentials are set for the account"},
+		{[]string{".", "--property", "s3.endpoint"}, exitWrongCall, "is not KEY=VALUE"},
 	} {
 		status, stdout, stderr := runInspect(t, c.arguments...)
 		require.Equal(t, []any{c.status, ""}, []any{status, stdout}, c.arguments)

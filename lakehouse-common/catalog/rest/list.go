@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"lakehouse/common/catalog"
+	"lakehouse/common/catalog/internal/parallel"
 	"lakehouse/common/fault"
 )
 
@@ -65,12 +66,12 @@ func unseenChildren(parents []*namespace, seen map[string]bool) []*namespace {
 }
 
 func (c *restCatalog) fill(ctx context.Context, batch []*namespace) error {
-	return inParallel(ctx, len(batch), func(ctx context.Context, i int) error {
+	return parallel.Each(ctx, len(batch), func(ctx context.Context, i int) error {
 		n := batch[i]
-		if n.tables, n.tablesErr = c.listNames(ctx, c.inNamespace(n.levels, "tables")); outage(n.tablesErr) == nil {
+		if n.tables, n.tablesErr = c.listNames(ctx, c.inNamespace(n.levels, "tables")); parallel.Outage(n.tablesErr) == nil {
 			n.children, n.childrenErr = c.listNamespaces(ctx, n.levels)
 		}
-		return n.explain(cmp.Or(outage(n.tablesErr), outage(n.childrenErr)))
+		return n.explain(cmp.Or(parallel.Outage(n.tablesErr), parallel.Outage(n.childrenErr)))
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lakehouse/common/catalog"
+	"lakehouse/common/catalog/internal/parallel"
 	"lakehouse/common/fault"
 	"lakehouse/common/internal/remote"
 )
@@ -21,12 +22,12 @@ func (c *restCatalog) listViews(ctx context.Context, all []*namespace) ([]catalo
 		return nil, nil
 	}
 	names, problems := make([][]string, len(all)), make([]error, len(all))
-	stopped := inParallel(ctx, len(all), func(ctx context.Context, i int) error {
+	stopped := parallel.Each(ctx, len(all), func(ctx context.Context, i int) error {
 		names[i], problems[i] = c.listNames(ctx, c.inNamespace(all[i].levels, "views"))
 		if c.hasNoViews(problems[i]) {
 			names[i], problems[i] = nil, nil
 		}
-		return outage(problems[i])
+		return parallel.Outage(problems[i])
 	})
 	var views []catalog.View
 	for i, n := range all {
@@ -38,9 +39,9 @@ func (c *restCatalog) listViews(ctx context.Context, all []*namespace) ([]catalo
 	if stopped != nil {
 		return nil, stopped
 	}
-	if err := inParallel(ctx, len(views), func(ctx context.Context, i int) error {
+	if err := parallel.Each(ctx, len(views), func(ctx context.Context, i int) error {
 		views[i].Pointer, views[i].Err = c.loadView(ctx, views[i].Name)
-		return outage(views[i].Err)
+		return parallel.Outage(views[i].Err)
 	}); err != nil {
 		return nil, err
 	}

@@ -99,9 +99,12 @@ func ReadKeys(read *settings.Reader, spelling Spelling) aws.Credentials {
 	}
 }
 
-// CheckRegion refuses what could change the meaning of the host name that it becomes part of.
+// IsRegion refuses what could change the meaning of the host name that it becomes part of.
+func IsRegion(region string) bool { return validRegion.MatchString(region) }
+
+// CheckRegion notes a problem unless IsRegion.
 func CheckRegion(read *settings.Reader, region string) {
-	if !validRegion.MatchString(region) {
+	if !IsRegion(region) {
 		read.Problemf("the region %q is not valid; write its code, such as eu-west-1", region)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	awss3 "github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"lakehouse/common/fault"
+	"lakehouse/common/internal/awsauth"
 	"lakehouse/common/internal/remote"
 	"lakehouse/common/storage/internal/objectstore"
 )
@@ -43,7 +44,7 @@ func send[In, Out any](ctx context.Context, p *protocol, request objectstore.Req
 		if output, err = operation(ctx, input, c.apply); err == nil {
 			return output, nil
 		}
-		if actual := redirectedRegion(err); !moved && actual != "" && actual != c.region {
+		if actual := redirectedRegion(err); !moved && actual != "" && actual != c.region && awsauth.IsRegion(actual) {
 			p.regions.Store(c.regionKey(), actual)
 			moved = true
 			continue

@@ -1,4 +1,5 @@
-package rest
+// Package parallel asks a catalog about many namespaces at once.
+package parallel
 
 import (
 	"cmp"
@@ -12,9 +13,9 @@ import (
 
 const concurrentListings = 8
 
-// inParallel works on count items until one gives an error or panics. A panic in
+// Each works on count items until one gives an error or panics. A panic in
 // a goroutine would end the process, whatever the caller recovers.
-func inParallel(ctx context.Context, count int, work func(ctx context.Context, index int) error) error {
+func Each(ctx context.Context, count int, work func(ctx context.Context, index int) error) error {
 	group, inner := errgroup.WithContext(ctx)
 	group.SetLimit(concurrentListings)
 	for index := 0; index < count && inner.Err() == nil; index++ {
@@ -30,8 +31,8 @@ func inParallel(ctx context.Context, count int, work func(ctx context.Context, i
 	return cmp.Or(group.Wait(), ctx.Err())
 }
 
-// outage returns err if the server has failed as a whole, so that asking about the rest would only wait out more retries.
-func outage(err error) error {
+// Outage returns err if the server has failed as a whole, so that asking about the rest would only wait out more retries.
+func Outage(err error) error {
 	if fault.IsOutage(err) || fault.KindOf(err) == fault.Unauthenticated {
 		return err
 	}
