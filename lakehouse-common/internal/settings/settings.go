@@ -31,6 +31,11 @@ func (r *Reader) Err() error {
 	if len(r.problems) == 0 {
 		return nil
 	}
+	// A problem ends with its cure. Several are left whole, each beside its own.
+	if text := r.problems[0].Error(); len(r.problems) == 1 && strings.Contains(text, "; ") {
+		cure := strings.LastIndex(text, "; ")
+		return fault.New(fault.Misconfigured, text[cure+len("; "):], "%s", text[:cure])
+	}
 	return &fault.Error{Kind: fault.Misconfigured, Cause: errors.Join(r.problems...)}
 }
 
