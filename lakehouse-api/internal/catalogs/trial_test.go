@@ -50,7 +50,7 @@ func TestAConnectionTestReadsATableAndSavesNothing(t *testing.T) {
 func TestAConnectionTestSaysWhichStepFailedAndWhy(t *testing.T) {
 	f, old, moved := newFixture(t), filepath.Join(t.TempDir(), "old"), filepath.Join(t.TempDir(), "moved")
 	definition := hadoopAt("prod", moved)
-	assert.Contains(t, f.expectSteps(definition, false, "failed", "skipped", "skipped", "skipped", "skipped").Steps[0].Message, moved)
+	assert.Contains(t, f.expectSteps(definition, false, "passed", "skipped", "failed", "skipped", "skipped").Steps[2].Message, moved)
 
 	first, second := writeTable(t, old, "a"), writeTable(t, old, "b")
 	require.NoError(t, os.Rename(old, moved))
