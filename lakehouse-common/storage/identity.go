@@ -7,11 +7,11 @@ import (
 )
 
 // Identity returns the one spelling of a path under which it is counted:
-// s3a and s3n become s3, Azure's four schemes become abfss, and file:/x and
-// file:///x become /x.
+// s3a and s3n become s3, Azure's four schemes become abfss, HDFS loses its
+// default port, and file:/x and file:///x become /x.
 func Identity(path string) string {
 	scheme, rest, found := strings.Cut(path, ":")
-	if !found || len(scheme) > len("abfss") || !strings.HasPrefix(rest, "/") {
+	if !found || len(scheme) > len("viewfs") || !strings.HasPrefix(rest, "/") {
 		return path
 	}
 	switch strings.ToLower(scheme) {
@@ -38,6 +38,8 @@ func Identity(path string) string {
 			return afterSlashes
 		}
 		return rest
+	case "hdfs", "viewfs":
+		return hadoopIdentity(path, strings.ToLower(scheme), rest)
 	}
 	return path
 }

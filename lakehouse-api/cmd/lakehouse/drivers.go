@@ -7,12 +7,14 @@ import (
 	"lakehouse/api/internal/catalogs"
 	"lakehouse/common/catalog/glue"
 	"lakehouse/common/catalog/hadoop"
+	"lakehouse/common/catalog/hive"
 	"lakehouse/common/catalog/rest"
 	"lakehouse/common/catalog/sql"
 	"lakehouse/common/catalog/tables"
 	"lakehouse/common/storage"
 	"lakehouse/common/storage/azure"
 	"lakehouse/common/storage/gcs"
+	"lakehouse/common/storage/hdfs"
 	"lakehouse/common/storage/limited"
 	"lakehouse/common/storage/local"
 	"lakehouse/common/storage/s3"
@@ -25,9 +27,11 @@ func drivers() catalogs.Drivers {
 			"hadoop": hadoop.Open,
 			"rest":   rest.Open,
 			"glue":   glue.Open,
+			"hive":   hive.Open,
 			"tables": tables.Open,
 		},
-		Store: openStore,
+		Store:   openStore,
+		Aliases: hdfs.Aliases,
 	}
 }
 
@@ -42,6 +46,7 @@ func openStores(ctx context.Context, properties map[string]string) storage.BySch
 		"oss":   s3.NewOSS,
 		"gs":    gcs.New,
 		"abfss": azure.New,
+		"hdfs":  hdfs.New,
 	} {
 		store, err := open(ctx, properties)
 		if err != nil {
@@ -49,6 +54,7 @@ func openStores(ctx context.Context, properties map[string]string) storage.BySch
 		}
 		stores[scheme] = store
 	}
+	stores["viewfs"] = stores["hdfs"]
 	return stores
 }
 

@@ -20,6 +20,7 @@ import (
 	"lakehouse/common/fault"
 	"lakehouse/common/inventory"
 	"lakehouse/common/storage"
+	"lakehouse/common/storage/hdfs"
 	"lakehouse/common/storage/limited"
 )
 
@@ -40,7 +41,8 @@ LOCATION is a table's folder or one of its metadata files, on disk or in any
 store that a catalog can use. --property takes a catalog's storage properties.
 Without them, credentials come from the environment, as in AWS_ACCESS_KEY_ID,
 GOOGLE_APPLICATION_CREDENTIALS and AZURE_CLIENT_SECRET, and the S3 endpoint
-from AWS_ENDPOINT_URL.`,
+from AWS_ENDPOINT_URL. HDFS takes its settings from HADOOP_CONF_DIR, and
+Kerberos the ticket that kinit left.`,
 		Example: `  lakehouse inspect warehouse/db/orders
   lakehouse inspect copy/orders --map s3://lake/db/orders=copy/orders --json
   lakehouse inspect gs://lake/db/orders --property gcs.credentials-path=key.json`,
@@ -73,9 +75,14 @@ func inspect(command *cobra.Command, location string, flags inspectFlags) error 
 		}
 		prefixes[from] = absolute(to)
 	}
-	source := inventory.Source{PathMap: storage.NewPathMap(prefixes)}
+	properties, err := readProperties(flags.properties)
+	if err != nil {
+		return err
+	}
+	source := inventory.Source{PathMap: storage.NewAliasedPathMap(prefixes, hdfs.Aliases(properties))}
 	location = source.PathMap.Resolve(absolute(location))
-	if source.Store, err = inspectStore(command.Context(), flags.properties, slices.AppendSeq([]string{location}, maps.Values(prefixes))); err != nil {
+	paths := slices.AppendSeq([]string{location}, maps.Values(prefixes))
+	if source.Store, err = inspectStore(command.Context(), properties, len(flags.properties) > 0, paths); err != nil {
 		return err
 	}
 	defer func() { _ = storage.Close(source.Store) }()
@@ -121,17 +128,13 @@ func readProperties(pairs []string) (map[string]string, error) {
 
 // inspectStore leaves out the stores that nothing speaks of, so that a local copy
 // of a remote table gives a report that says to map it, rather than an error.
-func inspectStore(ctx context.Context, pairs, paths []string) (storage.Store, error) {
-	properties, err := readProperties(pairs)
-	if err != nil {
-		return nil, err
-	}
+func inspectStore(ctx context.Context, properties map[string]string, wereGiven bool, paths []string) (storage.Store, error) {
 	wanted := map[string]bool{"file": true, "s3": os.Getenv("AWS_ACCESS_KEY_ID") != ""}
 	for _, path := range paths {
 		wanted[storage.Scheme(path)] = true
 	}
 	stores := openStores(ctx, properties)
-	if len(pairs) == 0 && storage.Scheme(paths[0]) == "file" {
+	if !wereGiven && storage.Scheme(paths[0]) == "file" {
 		maps.DeleteFunc(stores, func(scheme string, _ storage.Store) bool { return !wanted[scheme] })
 	}
 	return limited.New(stores, properties)

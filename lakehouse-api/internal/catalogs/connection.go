@@ -20,6 +20,8 @@ type Drivers struct {
 	// Catalogs holds a driver for each type. The type jdbc uses sql's.
 	Catalogs map[string]Driver
 	Store    func(ctx context.Context, properties map[string]string) (storage.Store, error)
+	// Aliases, if set, gives the prefixes that are other names for one place.
+	Aliases func(properties map[string]string) map[string]string
 }
 
 func driverName(catalogType string) string {
@@ -77,10 +79,14 @@ func (d Drivers) connect(ctx context.Context, definition Definition) (Connection
 		_ = storage.Close(store)
 		return Connection{}, secrets.clean(err)
 	}
+	var aliases map[string]string
+	if d.Aliases != nil {
+		aliases = d.Aliases(definition.Properties)
+	}
 	return Connection{
 		Catalog: redactedCatalog{opened, store, secrets},
 		Store:   redactedStore{store, secrets},
-		PathMap: storage.NewPathMap(definition.PathMap),
+		PathMap: storage.NewAliasedPathMap(definition.PathMap, aliases),
 		Filter:  filter,
 	}, nil
 }

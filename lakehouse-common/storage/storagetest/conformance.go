@@ -23,6 +23,8 @@ type Fixture struct {
 	Spellings []string
 	// Put writes a file at a path relative to Root.
 	Put func(name, content string)
+	// Forbids holds the characters that the store allows in no name.
+	Forbids string
 	// Network carries the requests of a store with a server, which must then have short timeouts and few retries.
 	Network *faulttest.Proxy
 	// Throttle makes the server turn away that many requests as too many, or none for 0. The store must
@@ -90,6 +92,9 @@ func testReads(t *testing.T, f Fixture) {
 func testLiteralNames(t *testing.T, f Fixture) {
 	folders := map[string]int64{}
 	for _, name := range []string{"ts=10%3A00", "ts=10:00", "a b", "a+b", "a%20b", "100%", "why?", "#1", "区域=华东", "a&<b>"} {
+		if strings.ContainsAny(name, f.Forbids) {
+			continue
+		}
 		f.Put(name+"/"+name, name)
 		folders[name] = -1
 	}

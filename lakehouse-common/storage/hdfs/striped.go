@@ -1,0 +1,58 @@
+package hdfs
+
+import (
+	"errors"
+	"io"
+
+	"lakehouse/common/storage/hdfs/internal/wire"
+)
+
+// readStriped reads an erasure-coded file, which the library cannot. Each group of blocks deals its
+// bytes out in cells, round and round its data blocks. A lost block is not rebuilt from the parity.
+func (s *blockSource) readStriped(located wire.Message) (io.ReadCloser, error) {
+	policy := located.Part(7)
+	width, cell := policy.Part(2).Number(2), policy.Number(3)
+	if width == 0 {
+		width, cell = builtInPolicy(policy.Number(4))
+	}
+	if width == 0 || cell == 0 {
+		return nil, errors.New("the file has an erasure coding policy that is not known")
+	}
+	var cells []io.Reader
+	for _, group := range located.All(2) {
+		length := group.Part(1).Number(4)
+		stripes := make([]io.Reader, width)
+		for offset := uint64(0); offset < length; offset += cell {
+			index := offset / cell % width
+			if stripes[index] == nil {
+				rest := length % (cell * width)
+				size := length/(cell*width)*cell + min(cell, rest-min(rest, index*cell))
+				var err error
+				if stripes[index], err = s.concatenate([]wire.Message{innerBlock(group, index, size)}, size); err != nil {
+					return nil, err
+				}
+			}
+			cells = append(cells, io.LimitReader(stripes[index], int64(min(cell, length-offset))))
+		}
+	}
+	return file{io.MultiReader(cells...), s}, nil
+}
+
+// builtInPolicy knows the policies for which a name node sends only the id.
+func builtInPolicy(id uint64) (width, cell uint64) {
+	return map[uint64]uint64{1: 6, 2: 3, 3: 6, 4: 2, 5: 10}[id], 1 << 20
+}
+
+// innerBlock describes one of a group's data blocks as an ordinary block.
+func innerBlock(group wire.Message, index, size uint64) wire.Message {
+	id := group.Part(1)
+	block := wire.Message{}.WithNumber(2, 0).WithNumber(4, 0).WithBytes(1,
+		wire.Message{}.WithText(1, id.Text(1)).WithNumber(2, id.Number(2)+index).WithNumber(3, id.Number(3)).WithNumber(4, size))
+	indexes, tokens, token := group.Part(9), group.All(10), group.Part(5)
+	for i, node := range group.All(3) {
+		if i < len(indexes) && i < len(tokens) && uint64(indexes[i]) == index {
+			block, token = block.WithBytes(3, node), tokens[i]
+		}
+	}
+	return block.WithBytes(5, token)
+}
