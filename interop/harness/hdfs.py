@@ -8,9 +8,10 @@ from pathlib import Path
 
 import requests
 
-from harness.jvm import install, java_command, listens, spark_jars, write_site_file
-from harness.kdc import REALM, Kdc
+from harness.jvm import java_command, listens, spark_jars, write_site_file
+from harness.kdc import EVERY_PROTECTION, REALM, Kdc
 from harness.processes import HOST, PATIENCE_SECONDS, free_ports, running
+from harness.tools import installed
 
 ROOT = "hdfs://lake"
 PROXIED_USER = "spark"
@@ -101,6 +102,7 @@ def _server_settings(kdc: Kdc | None) -> dict[str, str]:
         settings |= {
             "dfs.web.authentication.kerberos.principal": f"HTTP/localhost@{REALM}",
             "dfs.web.authentication.kerberos.keytab": str(kdc.keytab("HTTP")),
+            "hadoop.rpc.protection": EVERY_PROTECTION,
             "dfs.block.access.token.enable": "true",
             "dfs.encrypt.data.transfer.cipher.suites": "AES/CTR/NoPadding",
             "ignore.secure.ports.for.testing": "true",
@@ -121,8 +123,8 @@ def start_hdfs(folder: Path, kdc: Kdc | None = None, more: Mapping[str, str] | N
     name_nodes = [f"localhost:{port}" for port in ports[1:3]]
     settings = _client_settings(name_nodes, kdc) | dict(more or {})
     conf_dir = _write_conf(folder / "conf", settings)
-    server_conf = _write_conf(folder / "server-conf", settings | _server_settings(kdc))
-    class_path = [server_conf, *install("install-jars.sh", "hdfs").glob("*.jar"), *spark_jars(without=("hive",))]
+    server_conf = _write_conf(folder / "server-conf", settings | _server_settings(kdc) | dict(more or {}))
+    class_path = [server_conf, *installed("install-jars.sh", "hdfs").glob("*.jar"), *spark_jars(without=("hive",))]
     command = java_command("HdfsCluster.java", folder, class_path, kdc and kdc.krb5_conf)
     with running([*command, str(folder), *map(str, ports)], folder / "hdfs.log") as process:
         process.wait_until("HDFS is up", lambda: listens(ports[0]))

@@ -1,7 +1,6 @@
 """What the Hadoop and Hive servers share: jars, a Java command and their kind of settings file."""
 
 import socket
-import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,7 +9,6 @@ import pyspark
 
 from harness.processes import HOST
 
-SCRIPTS = Path(__file__).parents[2] / "scripts"
 SPARK_JARS = Path(pyspark.__file__).with_name("jars")
 LOGGING = """
 rootLogger.level = warn
@@ -18,11 +16,6 @@ rootLogger.appenderRef.console.ref = console
 appender.console.type = Console
 appender.console.name = console
 """
-
-
-def install(script: str, *arguments: str) -> Path:
-    """Runs an installer from scripts/, and returns the path that it prints."""
-    return Path(subprocess.check_output([SCRIPTS / script, *arguments], text=True).splitlines()[-1])
 
 
 def spark_jars(*, without: tuple[str, ...] = ()) -> list[Path]:

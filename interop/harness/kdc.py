@@ -1,4 +1,4 @@
-"""An MIT Kerberos KDC with one realm."""
+"""An MIT Kerberos KDC, for the servers' realm and for one of users that it trusts."""
 
 import os
 import subprocess
@@ -7,10 +7,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.jvm import install, listens
+from harness.jvm import listens
 from harness.processes import HOST, free_ports, running
+from harness.tools import installed
 
 REALM = "LAKE.TEST"
+USERS_REALM = "OFFICE.TEST"
+EVERY_PROTECTION = "privacy,integrity,authentication"
+"""What the servers offer, so that each client can choose."""
 PRINCIPALS = ("hdfs/localhost", "HTTP/localhost", "hive/localhost", "spark", "lakehouse")
 
 
@@ -50,7 +54,7 @@ class Kdc:
 @contextmanager
 def start_kdc(folder: Path) -> Iterator[Kdc]:
     [port] = free_ports(1)
-    kdc = Kdc(folder, install("install-kerberos.sh"))
+    kdc = Kdc(folder, installed("install-kerberos.sh"))
     kdc.krb5_conf.write_text(f"""[libdefaults]
   default_realm = {REALM}
   dns_lookup_kdc = false
@@ -61,6 +65,9 @@ def start_kdc(folder: Path) -> Iterator[Kdc]:
 
 [realms]
   {REALM} = {{
+    kdc = {HOST}:{port}
+  }}
+  {USERS_REALM} = {{
     kdc = {HOST}:{port}
   }}
 """)
@@ -74,14 +81,22 @@ def start_kdc(folder: Path) -> Iterator[Kdc]:
     key_stash_file = {folder}/stash
     default_principal_flags = +preauth
   }}
+  {USERS_REALM} = {{
+    database_name = {folder}/users
+    key_stash_file = {folder}/users-stash
+    default_principal_flags = +preauth
+  }}
 
 [logging]
   default = STDERR
 """)
-    kdc.run("kdb5_util", "create", "-s", "-P", "master-password")
+    for realm in (REALM, USERS_REALM):
+        kdc.run("kdb5_util", "-r", realm, "create", "-s", "-P", "master-password")
+        kdc.run("kadmin.local", "-r", realm, "add_principal", "-pw", "trust", f"krbtgt/{REALM}@{USERS_REALM}")
     for principal in PRINCIPALS:
         kdc.run("kadmin.local", "add_principal", "-randkey", principal)
         kdc.run("kadmin.local", "ktadd", "-k", str(kdc.keytab(principal.partition("/")[0])), principal)
-    with running([f"{kdc.prefix}/sbin/krb5kdc", "-n"], folder / "kdc.log", os.environ | kdc.environment) as process:
+    command = [f"{kdc.prefix}/sbin/krb5kdc", "-n", "-r", REALM, "-r", USERS_REALM]
+    with running(command, folder / "kdc.log", os.environ | kdc.environment) as process:
         process.wait_until("the KDC listens", lambda: listens(port))
         yield kdc

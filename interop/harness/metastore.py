@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.hdfs import ROOT, Hdfs
-from harness.jvm import install, java_command, listens, spark_jars, write_site_file
-from harness.kdc import REALM, Kdc
+from harness.jvm import java_command, listens, spark_jars, write_site_file
+from harness.kdc import EVERY_PROTECTION, REALM, Kdc
 from harness.processes import free_ports, running
+from harness.tools import installed
 
 
 @dataclass(frozen=True)
 class Metastore:
     uri: str
+    version: int
     warehouse: str
     settings: dict[str, str]
     """What a client needs."""
@@ -22,10 +24,16 @@ class Metastore:
     """The same, as hive-site.xml."""
 
 
+def client_jars(version: int) -> list[Path]:
+    """What must come before Spark's own jars for Iceberg to talk to this version."""
+    return sorted(installed("install-jars.sh", f"metastore-{version}").glob("hive-standalone-metastore-*.jar"))
+
+
 def _jars(version: int) -> list[Path]:
     if version == 2:
         return spark_jars()
-    own = sorted(install("install-jars.sh", f"metastore-{version}").glob("*.jar"))
+    own = sorted(installed("install-jars.sh", f"metastore-{version}").glob("*.jar"))
+    own += installed("install-jars.sh", "hdfs").glob("*.jar")
     # DataNucleus refuses to start beside another version of itself.
     return [*own, *spark_jars(without=("hive", *(re.split(r"-\d", jar.name)[0] for jar in own)))]
 
@@ -61,7 +69,7 @@ def start_metastore(
         shared["hive.metastore.sasl.enabled"] = "true"
         shared["hive.metastore.kerberos.principal"] = f"hive/_HOST@{REALM}"
         server["hive.metastore.kerberos.keytab.file"] = str(kdc.keytab("hive"))
-        server["hadoop.security.authentication"] = "kerberos"
+        server |= {"hadoop.security.authentication": "kerberos", "hadoop.rpc.protection": EVERY_PROTECTION}
         server |= {f"hadoop.proxyuser.hive.{scope}": "*" for scope in ("hosts", "users")}
     server_conf = folder / "server-conf"
     for name in ("core-site.xml", "hive-site.xml"):
@@ -71,4 +79,4 @@ def start_metastore(
     command = java_command("MetastoreServer.java", folder, [server_conf, *_jars(version)], kdc and kdc.krb5_conf)
     with running([*command, "-p", str(port)], folder / "metastore.log") as process:
         process.wait_until("the metastore listens", lambda: listens(port))
-        yield Metastore(uri, warehouse, settings, folder / "conf")
+        yield Metastore(uri, version, warehouse, settings, folder / "conf")

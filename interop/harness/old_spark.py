@@ -12,11 +12,11 @@ from harness.spark import catalog_settings, local_settings
 from harness.tools import installed
 
 
-class OldSpark:
-    def __init__(self, folder: Path, more_settings: Mapping[str, str]) -> None:
-        python = installed("install-python.sh", "spark-3.3") / "bin" / "python"
-        jars = f"{installed('install-jars.sh', 'spark-3.3')}/*"
-        settings = local_settings(folder) | {"spark.driver.extraClassPath": jars, **more_settings}
+class SeparateSpark:
+    """The Spark of the given Python, in a JVM of its own."""
+
+    def __init__(self, folder: Path, python: Path, more_settings: Mapping[str, str]) -> None:
+        settings = local_settings(folder) | dict(more_settings)
         self._log = folder / "spark.log"
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
@@ -41,7 +41,14 @@ class OldSpark:
         for line in self._process.stdout:
             if line.startswith("rows "):
                 return [Row(**row) for row in json.loads(line.removeprefix("rows "))]
-        raise RuntimeError(f"Spark 3.3 failed on {statements}:\n{self._log.read_text()[-4000:]}")
+        raise RuntimeError(f"Spark failed on {statements}:\n{self._log.read_text()[-4000:]}")
 
     def stop(self) -> None:
         self._process.communicate()
+
+
+class OldSpark(SeparateSpark):
+    def __init__(self, folder: Path, more_settings: Mapping[str, str]) -> None:
+        python = installed("install-python.sh", "spark-3.3") / "bin" / "python"
+        jars = f"{installed('install-jars.sh', 'spark-3.3')}/*"
+        super().__init__(folder, python, {"spark.driver.extraClassPath": jars, **more_settings})
