@@ -41,7 +41,7 @@ func run(ctx context.Context, arguments []string, stdout, stderr io.Writer) int 
 	}
 	root.AddCommand(
 		newServeCommand(), newDemoCommand(), newCollectCommand(), newInspectCommand(),
-		newResetPasswordCommand(), newOpenAPICommand(), newVersionCommand(),
+		newMigrateCommand(), newResetPasswordCommand(), newOpenAPICommand(), newVersionCommand(),
 	)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -58,7 +58,7 @@ func onSQLite(t *testing.T) *installation {
 
 func (in *installation) onTestDatabase() *installation {
 	if databasetest.OnPostgres() {
-		in.usePostgres(databasetest.EmptyURL(in.t, ""), "a key that the replicas share")
+		in.usePostgres(databasetest.EmptyURL(in.t, ""), sharedKey)
 	}
 	return in
 }
@@ -98,6 +98,7 @@ type runningServer struct {
 	t       *testing.T
 	process *exec.Cmd
 	address string
+	token   string
 	// printed is the standard output before the address.
 	printed string
 	log     bytes.Buffer
@@ -131,7 +132,8 @@ func (in *installation) serve(arguments ...string) *runningServer {
 func (s *runningServer) signIn(password string) *runningServer {
 	s.t.Helper()
 	response := s.Do(http.MethodPost, "/auth/login", access.Credentials{Username: "admin", Password: password})
-	s.Client = s.As(servertest.Decode[access.Session](response.Expect(http.StatusOK)).Token)
+	s.token = servertest.Decode[access.Session](response.Expect(http.StatusOK)).Token
+	s.Client = s.As(s.token)
 	return s
 }
 

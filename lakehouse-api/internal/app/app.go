@@ -151,10 +151,10 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := context.WithCancel(ctx)
+	ctx, stop := context.WithCancelCause(ctx)
 	var background sync.WaitGroup
 	defer background.Wait()
-	defer stop()
+	defer stop(nil)
 	// Not in Open: a one-off collect with another file must not stop a server's catalogs.
 	if a.config.FromFile {
 		keepUp, err := a.Catalogs.Follow(context.WithoutCancel(ctx), a.config.Catalogs)
@@ -169,7 +169,27 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	a.Jobs.Start(ctx)
 	background.Go(func() { scheduler.Run(ctx) })
-	return api.Serve(ctx, listener)
+	background.Go(func() { stop(a.untilSuperseded(ctx)) })
+	err = api.Serve(ctx, listener)
+	if cause := context.Cause(ctx); errors.Is(cause, database.ErrNewerSchema) {
+		return cause
+	}
+	return err
+}
+
+// untilSuperseded returns when a newer release has migrated the database. This
+// one can do no more then, and on SQLite it would keep that one from running jobs.
+func (a *App) untilSuperseded(ctx context.Context) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(time.Second):
+		}
+		if err := a.db.Ping(ctx); errors.Is(err, database.ErrNewerSchema) {
+			return err
+		}
+	}
 }
 
 func (a *App) newAPI(options server.Options) (*server.API, error) {

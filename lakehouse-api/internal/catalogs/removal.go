@@ -3,8 +3,11 @@ package catalogs
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"gorm.io/gorm"
+
+	"lakehouse/api/internal/database"
 )
 
 // Remove stops collecting a catalog and charging for its tables. Their history stays.
@@ -31,12 +34,27 @@ func (r *record) hide(tx *gorm.DB) error {
 	return tx.Model(r).Update("removing", true).Error
 }
 
+var errRemoved = errors.New("the catalog has been removed already")
+
 // finishRemoval waits for the last sweep to stop, which would otherwise track the tables again.
 func (s *Service) finishRemoval(ctx context.Context, name string) error {
-	if err := s.queue.CancelAll(ctx, name); err != nil {
-		return err
+	// Another replica may finish first, and the name be taken by a new catalog.
+	whileRemoving := database.WithFence(ctx, func(tx *gorm.DB) error {
+		if err := database.LockShared(tx, lockName(name)); err != nil {
+			return err
+		}
+		if saved, _, err := find(tx, name); err != nil || saved.Removing {
+			return err
+		}
+		return errRemoved
+	})
+	err := s.queue.CancelAll(whileRemoving, name)
+	if err == nil {
+		err = s.ledger.Untrack(whileRemoving, name)
 	}
-	if err := s.ledger.Untrack(ctx, name); err != nil {
+	if errors.Is(err, errRemoved) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	return s.db.Write(ctx, func(tx *gorm.DB) error {

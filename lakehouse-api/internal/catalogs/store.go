@@ -47,7 +47,9 @@ func load(db *gorm.DB, name string) (record, error) {
 }
 
 // lock comes before every change to a catalog, or to whether it exists.
-func lock(tx *gorm.DB, name string) error { return database.Lock(tx, "catalog "+name) }
+func lock(tx *gorm.DB, name string) error { return database.Lock(tx, lockName(name)) }
+
+func lockName(catalog string) string { return "catalog " + catalog }
 
 func findToChange(tx *gorm.DB, name string) (saved record, found bool, err error) {
 	if err := lock(tx, name); err != nil {

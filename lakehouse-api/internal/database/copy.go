@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// batchRows bounds the memory, and the time, of one statement.
-	batchRows = 20_000
+	// These bound the memory, and the time, of one statement.
+	batchRows  = 20_000
+	batchBytes = 16 << 20
 	// Under these sizes, the round trips of a COPY and the making of a staging table cost more than they save.
 	minCopyRows   = 32
 	minStagedRows = 512
@@ -68,6 +69,7 @@ func pipeline(tx *gorm.DB, statement string, rows [][]any) error {
 
 func inBatches(rows Rows, send func(batch [][]any) error) (err error) {
 	var batch [][]any
+	var size int
 	rows(func(values ...any) {
 		if err != nil {
 			return
@@ -75,14 +77,26 @@ func inBatches(rows Rows, send func(batch [][]any) error) (err error) {
 		if values, err = storable(values); err != nil {
 			return
 		}
-		if batch = append(batch, values); len(batch) == batchRows {
-			batch, err = nil, send(batch)
+		if batch, size = append(batch, values), size+sizeOf(values); len(batch) == batchRows || size >= batchBytes {
+			batch, size, err = nil, 0, send(batch)
 		}
 	})
 	if err != nil || len(batch) == 0 {
 		return err
 	}
 	return send(batch)
+}
+
+func sizeOf(values []any) (size int) {
+	for _, value := range values {
+		switch value := value.(type) {
+		case string:
+			size += len(value)
+		case []byte:
+			size += len(value)
+		}
+	}
+	return size
 }
 
 // storable does for values that go straight to pgx what database/sql and escapingConn do for others.

@@ -89,6 +89,10 @@ type transaction struct {
 // Write runs change in one transaction, which an error or a panic rolls back.
 // change must be short, and must not call Write.
 func (db *DB) Write(ctx context.Context, change func(tx *gorm.DB) error) error {
+	return db.transact(ctx, holdSchema, db.checkVersion, checkFence, change)
+}
+
+func (db *DB) transact(ctx context.Context, steps ...func(tx *gorm.DB) error) error {
 	conn, err := db.writers.connections.Conn(ctx)
 	if err != nil {
 		return err
@@ -109,7 +113,7 @@ func (db *DB) Write(ctx context.Context, change func(tx *gorm.DB) error) error {
 	defer func() { _ = begun.Rollback() }()
 	tx := db.writers.orm.Session(&gorm.Session{Context: ctx, NewDB: true})
 	tx.Statement.ConnPool = &transaction{begun, conn, db}
-	for _, step := range []func(*gorm.DB) error{holdSchema, db.checkVersion, checkFence, change} {
+	for _, step := range steps {
 		if err := step(tx); err != nil {
 			return err
 		}

@@ -10,9 +10,11 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"lakehouse/api/internal/database"
+	"lakehouse/common/fault/faulttest"
 	migrations "lakehouse/sql"
 )
 
@@ -49,6 +51,31 @@ func EmptyURL(t testing.TB, options string) string {
 	name := nameFor("test", t.TempDir())
 	create(t, admin, name, options)
 	return urlOf(t, name)
+}
+
+// Proxied returns another address of a database, and the network on the way to it.
+func Proxied(t testing.TB, direct string) (string, *faulttest.Proxy) {
+	t.Helper()
+	address, err := url.Parse(direct)
+	require.NoError(t, err)
+	proxy := faulttest.NewProxy(t, address.Host)
+	address.Host = proxy.Address()
+	return address.String(), proxy
+}
+
+// Execute runs statements in a database without migrating it.
+func Execute(t testing.TB, url, statements string) {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), url)
+	require.NoError(t, err)
+	defer func() { _ = conn.Close(context.Background()) }()
+	execute(t, conn, statements)
+}
+
+// LockWaits counts the sessions that are waiting for a lock in a database.
+func LockWaits(t testing.TB, db *database.DB) (count int) {
+	assert.NoError(t, db.Read(t.Context()).Raw("SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'").Scan(&count).Error)
+	return count
 }
 
 func connect(t testing.TB) *pgx.Conn {
