@@ -10,4 +10,8 @@ mkdir -p "$tools/bench"
 CGO_ENABLED=0 go -C "$root/lakehouse-common" build -o "$tools/bench/benchlake" ./tablegen/cmd/benchlake
 
 export AWS_EC2_METADATA_DISABLED=true PYTHONPATH=$root/bench
-exec "$venv/bin/python" -m sweep --binary "${LAKEHOUSE_BIN:-$root/bin/lakehouse}" --cache "$tools/bench" "$@"
+server=(env)
+if [[ " $* " == *" --postgres "* && -z ${LAKEHOUSE_TEST_POSTGRES:-} ]]; then
+  server=(env LAKEHOUSE_POSTGRES_FSYNC=on "$root/scripts/with-postgres.sh")
+fi
+exec "${server[@]}" "$venv/bin/python" -m sweep --binary "${LAKEHOUSE_BIN:-$root/bin/lakehouse}" --cache "$tools/bench" "$@"

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from sweep.databases import SERVER_VARIABLE, new_database
 from sweep.lake import Lake, prepare, warm
 from sweep.partitions import Figures, Partitions, check_equal, check_totals
 from sweep.process import BenchmarkError, keep_to_two_cores, measure
@@ -20,13 +21,18 @@ def thousands(text: str) -> int:
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="bench/run.sh", description=__doc__)
+    parser = argparse.ArgumentParser(prog="bench/run.sh", description=__doc__, allow_abbrev=False)
     parser.add_argument("--binary", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--cache", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--files", type=thousands, default=TARGET_FILES, help="data files (default: %(default)s)")
     parser.add_argument("--peer-files", type=thousands, help="give PyIceberg a smaller table of the same shape")
     parser.add_argument("--rounds", type=int, default=3, help="times to repeat our sweeps (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=1, help="the table's seed (default: %(default)s)")
+    parser.add_argument(
+        "--postgres",
+        action="store_true",
+        help=f"keep the ledger in PostgreSQL: the server at {SERVER_VARIABLE}, or else one started for the run",
+    )
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -35,15 +41,17 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def sweep_round(installation: Installation, lake: Lake) -> tuple[Round, Partitions]:
+def sweep_round(arguments: argparse.Namespace, folder: Path, lake: Lake) -> tuple[Round, Partitions]:
     """Returns the measurements, and what the first sweep found."""
-    first = installation.collect(lake.base)
-    database_bytes = installation.database_bytes()
-    partitions = installation.partitions()
-    check_totals(partitions, lake.base)
-    one_commit = installation.collect(lake.next)
-    unchanged = installation.collect(lake.next)
-    check_totals(installation.partitions(), lake.next)
+    with new_database(folder / "data", postgres=arguments.postgres) as database:
+        installation = Installation(arguments.binary, folder, database)
+        first = installation.collect(lake.base)
+        database_bytes = database.size()
+        partitions = installation.partitions()
+        check_totals(partitions, lake.base)
+        one_commit = installation.collect(lake.next)
+        unchanged = installation.collect(lake.next)
+        check_totals(installation.partitions(), lake.next)
     return Round(first, database_bytes, one_commit, unchanged), partitions
 
 
@@ -65,14 +73,15 @@ def benchmark(arguments: argparse.Namespace, scratch: Path) -> bool:
     cores = keep_to_two_cores()
     print(
         f"{lake.base.files:,} files in {lake.base.manifests} manifests"
-        f" of {lake.base.manifest_bytes / MIB:,.0f} MiB in all, on {cores} cores",
+        f" of {lake.base.manifest_bytes / MIB:,.0f} MiB in all, on {cores} cores"
+        f", into {'PostgreSQL' if arguments.postgres else 'SQLite'}",
         flush=True,
     )
     warm(lake)
-    results = [sweep_round(Installation(arguments.binary, scratch / str(n)), lake) for n in range(arguments.rounds)]
+    results = [sweep_round(arguments, scratch / str(n), lake) for n in range(arguments.rounds)]
     ours = results[0][1]
     if peer_lake != lake:
-        _, ours = sweep_round(Installation(arguments.binary, scratch / "peer"), peer_lake)
+        _, ours = sweep_round(arguments, scratch / "peer", peer_lake)
     peer, theirs = run_peer(peer_lake)
     check_equal(ours, theirs)
     print(f"Both give the same files, bytes and records for each of {len(theirs):,} partitions")

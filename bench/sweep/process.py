@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,11 +26,12 @@ def clean_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith("LAKEHOUSE_")}
 
 
-def measure(command: Sequence[str | Path]) -> Run:
+def measure(command: Sequence[str | Path], variables: Mapping[str, str] | None = None) -> Run:
     """Returns the wall time and peak resident memory of one whole process."""
+    environment = clean_environment() | dict(variables or {})
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
-        with subprocess.Popen(command, stdout=output, stderr=errors, env=clean_environment()) as process:
+        with subprocess.Popen(command, stdout=output, stderr=errors, env=environment) as process:
             _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - start
             process.returncode = os.waitstatus_to_exitcode(status)

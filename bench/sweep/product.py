@@ -12,16 +12,18 @@ from typing import Any
 
 import requests
 
+from sweep.databases import Database
 from sweep.lake import Version
 from sweep.partitions import Figures, Partitions
 from sweep.process import BenchmarkError, Run, clean_environment, measure
 
 
 class Installation:
-    """A new data directory, and an SQL catalog of one table whose pointer the benchmark moves."""
+    """A new database, and an SQL catalog of one table whose pointer the benchmark moves."""
 
-    def __init__(self, binary: Path, folder: Path) -> None:
+    def __init__(self, binary: Path, folder: Path, database: Database) -> None:
         folder.mkdir()
+        self.database = database
         self._binary = binary
         self._folder = folder
         self._catalog = folder / "catalog.db"
@@ -42,14 +44,7 @@ class Installation:
             catalog.execute(
                 "REPLACE INTO iceberg_tables VALUES ('bench', 'analytics', 'events', ?)", [version.metadata]
             )
-        return measure([self._binary, "collect", "--config", self._config])
-
-    def database_bytes(self) -> int:
-        """The whole database file after a checkpoint, free pages and empty tables included."""
-        path = self._folder / "data" / "lakehouse.db"
-        with closing(sqlite3.connect(path)) as database:
-            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        return path.stat().st_size
+        return measure([self._binary, "collect", "--config", self._config], self.database.variables())
 
     def partitions(self) -> Partitions:
         with self._serve() as (session, api):
@@ -68,7 +63,7 @@ class Installation:
         password = password_file.read_text()
         with subprocess.Popen(
             [self._binary, "serve", "--config", self._config, "--listen", "127.0.0.1:0"],
-            env=clean_environment() | {"LAKEHOUSE_ADMIN_PASSWORD": password},
+            env=clean_environment() | self.database.variables() | {"LAKEHOUSE_ADMIN_PASSWORD": password},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

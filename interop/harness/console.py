@@ -123,11 +123,11 @@ def _environment() -> dict[str, str]:
 
 
 @contextmanager
-def start_console(folder: Path) -> Iterator[Console]:
+def start_console(folder: Path, variables: Mapping[str, str] | None = None) -> Iterator[Console]:
     [port] = free_ports(1)
     api = f"http://{HOST}:{port}/api/v1"
     command = [os.environ["LAKEHOUSE_BIN"], "serve", "--data-dir", str(folder / "data"), "--listen", f"{HOST}:{port}"]
-    with running(command, folder / "lakehouse.log", _environment()) as process:
+    with running(command, folder / "lakehouse.log", _environment() | dict(variables or {})) as process:
         process.wait_until("lakehouse answers", lambda: answers(f"{api}/openapi.json"))
         yield Console(api, process)
 

@@ -1,0 +1,157 @@
+"""Two replicas share a lake on PostgreSQL, and one is killed inside a table's last transaction."""
+
+import sqlite3
+from contextlib import ExitStack, closing
+from itertools import count, pairwise
+
+import pytest
+
+from comparison import assert_same
+from harness.console import start_console
+from harness.files import Files
+from harness.oracle import Oracle
+from harness.postgres import start_postgres
+
+TABLES = ("held", "orders", "events")
+# By then the update has written the table's usage, commits and partitions, and has not committed.
+HOLD_NEXT_UPDATE = """
+    DROP SEQUENCE IF EXISTS updates; CREATE SEQUENCE updates;
+    CREATE OR REPLACE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        IF (SELECT name FROM tables WHERE id = NEW.table_id) = 'held' THEN
+            IF nextval('updates') = 1 THEN PERFORM pg_sleep(600); END IF;
+        END IF;
+        RETURN NEW;
+    END $$;
+    CREATE OR REPLACE TRIGGER hold BEFORE INSERT ON table_details FOR EACH ROW EXECUTE FUNCTION hold();
+"""
+HELD = "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+USAGE = """
+    SELECT name, day, class, bytes, late_days, late_ms FROM usage_by_table JOIN tables ON id = table_id ORDER BY 1, 2, 3
+"""
+
+
+class Replicas(dict):
+    """The running replicas of one database, by name."""
+
+    def __init__(self, postgres, stack, folders):
+        super().__init__()
+        self._postgres, self._stack, self._folders, self._numbers = postgres, stack, folders, count(1)
+        self._url = postgres.create_database("console")
+
+    def add(self):
+        name = f"replica-{next(self._numbers)}"
+        variables = {
+            "LAKEHOUSE_DATABASE": self._url,
+            "LAKEHOUSE_SECRET_KEY": "a key that the replicas share",
+            "LAKEHOUSE_REPLICA": name,
+        }
+        self[name] = self._stack.enter_context(start_console(self._folders.mktemp(name), variables))
+
+    def any(self):
+        return next(iter(self.values()))
+
+    def sql(self, statements):
+        return self._postgres.sql(statements, "console")
+
+
+@pytest.fixture
+def replicas(tmp_path_factory):
+    with start_postgres() as postgres, ExitStack() as stack:
+        started = Replicas(postgres, stack, tmp_path_factory)
+        started.add()
+        started.add()
+        yield started
+
+
+def kill_in_mid_sweep(replicas, catalog):
+    """Kills the replica that is sweeping, once the other tables are saved, and waits for the job to end."""
+    watcher = replicas.any()
+
+    def active_job():
+        return watcher.call("GET", f"/catalogs/{catalog}")["active_job"]
+
+    watcher.process.wait_until(
+        "only the held table is left",
+        lambda: replicas.sql(HELD) and active_job()["progress"]["changed"] == len(TABLES) - 1,
+    )
+    job = active_job()
+    replicas.pop(job["replica"]).process.handle.kill()
+
+    [(name, survivor)] = replicas.items()
+    path = f"/jobs/{job['id']}"
+    survivor.process.wait_until("the job ends", lambda: survivor.call("GET", path)["finished_at"])
+    job = survivor.call("GET", path)
+    assert (job["state"], job["replica"], job["attempt"]) == ("succeeded", name, 1)
+    assert (job["progress"]["changed"], job["progress"]["failures"]) == (1, []), "it goes on where the other stopped"
+
+
+def test_a_replica_is_killed_in_mid_sweep(replicas, lakes, spark, seaweed, tmp_path_factory):
+    lake = lakes.hadoop_local()
+    spark.add_catalog(lake.name, lake.spark)
+    oracles = {table: Oracle(spark, Files(seaweed)) for table in TABLES}
+    folder = tmp_path_factory.mktemp("undisturbed")
+
+    def write(*statements):
+        for table in TABLES:
+            spark.sql(*(statement.format(f"{lake.name}.db.{table}") for statement in statements))
+
+    def compare(undisturbed, step):
+        assert undisturbed.sweep(lake.name)["state"] == "succeeded"
+        for table, oracle in oracles.items():
+            expected = oracle.look(f"{lake.name}.db.{table}")
+            for console in (replicas.any(), undisturbed):
+                assert_same(console.figures(console.tables(lake.name)[f"db.{table}"]["id"]), expected, step)
+        # Cost is these byte-milliseconds at a price, and over the API it would move with the clock.
+        with closing(sqlite3.connect(folder / "data" / "lakehouse.db")) as database:
+            usage = [[str(value) for value in row] for row in database.execute(USAGE)]
+        assert len(usage) >= 2 * len(TABLES)
+        assert replicas.sql(USAGE) == usage, step
+
+    with start_console(folder) as undisturbed:
+        write(
+            "CREATE TABLE {} (id bigint, region int) USING iceberg PARTITIONED BY (region)",
+            "INSERT INTO {} SELECT id, id % 3 FROM range(300)",
+        )
+        replicas.sql(HOLD_NEXT_UPDATE)
+        for console in (replicas.any(), undisturbed):
+            console.add_catalog(lake.name, lake.type, lake.ours)
+        kill_in_mid_sweep(replicas, lake.name)
+        compare(undisturbed, "a kill in the first sweep")
+
+        replicas.add()
+        write("DELETE FROM {} WHERE id < 2")
+        replicas.sql(HOLD_NEXT_UPDATE)
+        replicas.any().call("POST", f"/catalogs/{lake.name}/collect")
+        kill_in_mid_sweep(replicas, lake.name)
+        compare(undisturbed, "a kill in a later sweep")
+
+
+def test_replicas_fire_each_schedule_once(replicas, tmp_path):
+    replicas.sql("""
+        CREATE TABLE firings (job bigint, catalog text, at_ms bigint, next_run_ms bigint);
+        CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            INSERT INTO firings SELECT NEW.id, name, NEW.created_ms, next_run_ms FROM catalogs WHERE name = NEW.catalog;
+            RETURN NEW;
+        END $$;
+        CREATE TRIGGER note AFTER INSERT ON jobs FOR EACH ROW EXECUTE FUNCTION note();
+    """)
+    catalogs, wanted = [f"catalog{number}" for number in range(4)], 6
+    console = replicas.any()
+    for name in catalogs:
+        console.add_catalog(name, "hadoop", {"warehouse": str(tmp_path)}, schedule="@every 1s")
+
+    def firings(name):
+        rows = replicas.sql(f"SELECT at_ms, next_run_ms FROM firings WHERE catalog = '{name}' ORDER BY job")
+        return [(int(at), int(next_run)) for at, next_run in rows]
+
+    def runners():
+        return {job["replica"] for job in console.items("/jobs", state="succeeded")}
+
+    console.process.wait_until("each has fired several times", lambda: all(len(firings(c)) >= wanted for c in catalogs))
+    console.process.wait_until("both replicas have swept", lambda: runners() == set(replicas))
+    for name in catalogs:
+        for (_, due), (fired, following) in pairwise(firings(name)):
+            assert due <= fired, f"{name} was queued again before its next run"
+            assert due < following
+        triggers = [job["trigger"] for job in console.items("/jobs", catalog=name)]
+        assert triggers.count("first") == 1
