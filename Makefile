@@ -6,6 +6,8 @@ VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo de
 PLATFORMS ?= $(shell go env GOOS)/$(shell go env GOARCH)
 
 GO_PACKAGES := ./lakehouse-api/... ./lakehouse-common/... ./lakehouse-ui/... ./sql/...
+# The demo always uses SQLite, and takes long to generate.
+SQLITE_ONLY := ^(TestDemo|TestLifeOfADemoFolder|TestTablesAreReadable|TestStoriesAreSeeded)$$
 LDFLAGS     := -s -w -X main.version=$(VERSION)
 NPM         := npm --prefix lakehouse-ui
 UI_PACKAGES := lakehouse-ui/node_modules/.package-lock.json
@@ -29,7 +31,7 @@ test-go:
 	go test -timeout 20m $(GO_PACKAGES)
 
 test-postgres: ## Run the server's Go tests on PostgreSQL, which this installs and starts
-	scripts/with-postgres.sh go test -count=1 -timeout 20m ./lakehouse-api/...
+	scripts/with-postgres.sh go test -count=1 -timeout 20m -skip '$(SQLITE_ONLY)' ./lakehouse-api/...
 
 test-ui: $(UI_PACKAGES)
 	$(NPM) test

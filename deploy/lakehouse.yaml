@@ -1,6 +1,8 @@
 # An example config file. docs/configuration.md describes every key.
 listen: 127.0.0.1:8080
 data_dir: /var/lib/lakehouse
+# For several replicas, with PGPASSWORD and LAKEHOUSE_SECRET_KEY in the environment (docs/postgresql.md):
+# database: postgres://lakehouse@db.example.com/lakehouse?sslmode=verify-full
 
 # A setting that is given here cannot be changed in the console.
 pricing:
