@@ -1,5 +1,6 @@
 """Two replicas share a lake on PostgreSQL, and one is killed inside a table's last transaction."""
 
+import socket
 import sqlite3
 from contextlib import ExitStack, closing
 from itertools import count, pairwise
@@ -11,6 +12,7 @@ from harness.console import start_console
 from harness.files import Files
 from harness.oracle import Oracle
 from harness.postgres import start_postgres
+from harness.processes import HOST
 
 TABLES = ("held", "orders", "events")
 # By then the update has written the table's usage, commits and partitions, and has not committed.
@@ -144,14 +146,22 @@ def test_replicas_fire_each_schedule_once(replicas, tmp_path):
         rows = replicas.sql(f"SELECT at_ms, next_run_ms FROM firings WHERE catalog = '{name}' ORDER BY job")
         return [(int(at), int(next_run)) for at, next_run in rows]
 
-    def runners():
-        return {job["replica"] for job in console.items("/jobs", state="succeeded")}
-
     console.process.wait_until("each has fired several times", lambda: all(len(firings(c)) >= wanted for c in catalogs))
-    console.process.wait_until("both replicas have swept", lambda: runners() == set(replicas))
     for name in catalogs:
         for (_, due), (fired, following) in pairwise(firings(name)):
             assert due <= fired, f"{name} was queued again before its next run"
             assert due < following
         triggers = [job["trigger"] for job in console.items("/jobs", catalog=name)]
         assert triggers.count("first") == 1
+
+
+def test_replicas_share_the_sweeps_of_catalogs_that_hang(replicas, tmp_path):
+    console, hanging = replicas.any(), 12
+    with socket.create_server((HOST, 0)) as silent:
+        for number in range(hanging):
+            console.add_catalog(f"hangs{number}", "rest", {"uri": f"http://{HOST}:{silent.getsockname()[1]}"})
+        console.process.wait_until("all run", lambda: len(console.items("/jobs", state="running")) == hanging)
+        assert {job["replica"] for job in console.items("/jobs")} == set(replicas)
+
+        console.add_catalog("healthy", "hadoop", {"warehouse": str(tmp_path)})
+        assert console.sweep("healthy")["state"] == "succeeded"

@@ -92,3 +92,27 @@ func TestATableCommitsWhileAnotherIsInItsLastTransaction(t *testing.T) {
 	require.NoError(t, <-recorded)
 	require.EqualValues(t, 2, l.table("prod.db.held").Bytes.Live)
 }
+
+func TestTwoTablesThatCommitTheSameFileTogetherSeeEachOther(t *testing.T) {
+	databasetest.NeedPostgres(t)
+	l := utcLake(t)
+	shared := file("a", 500)
+	shared.Path = "s3://bucket/imports/0.parquet"
+	l.append(l.create("prod.db.a"), nil, shared)
+	l.append(l.create("other.db.b"), nil, shared)
+	// Each update stops at its commit, having looked for its neighbours, until the gate opens.
+	require.NoError(t, l.db.Write(t.Context(), func(tx *gorm.DB) error {
+		return tx.Exec(`
+			CREATE FUNCTION gate() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NULL; END $$;
+			CREATE CONSTRAINT TRIGGER gate AFTER INSERT ON table_folders INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION gate()`).Error
+	}))
+	var sweeps sync.WaitGroup
+	require.NoError(t, l.db.Write(t.Context(), func(tx *gorm.DB) error {
+		require.NoError(t, tx.Exec("SELECT pg_advisory_xact_lock(1)").Error)
+		sweeps.Go(func() { l.sweepAtOnce("prod", "other") })
+		assert.Eventually(t, func() bool { return databasetest.LockWaits(t, l.db) == 2 }, time.Minute, 10*time.Millisecond)
+		return nil
+	}))
+	sweeps.Wait()
+	require.Equal(t, map[string]int64{"live": 500}, l.held("group_by=class&class=live"))
+}
