@@ -5,7 +5,9 @@ import sqlite3
 from contextlib import ExitStack, closing
 from itertools import count, pairwise
 
+import pyarrow as pa
 import pytest
+from pyiceberg.catalog import load_catalog
 
 from comparison import assert_same
 from harness.console import start_console
@@ -63,6 +65,15 @@ def replicas(tmp_path_factory):
         started.add()
         started.add()
         yield started
+
+
+@pytest.fixture
+def small_catalog(tmp_path):
+    properties = {"uri": f"sqlite:///{tmp_path}/catalog.db"}
+    catalog = load_catalog("small", warehouse=f"file://{tmp_path}", **properties)
+    catalog.create_namespace("db")
+    catalog.create_table("db.orders", pa.schema([("id", pa.int64())]))
+    return properties | {"catalog-name": "small"}
 
 
 def kill_in_mid_sweep(replicas, catalog):
@@ -128,7 +139,7 @@ def test_a_replica_is_killed_in_mid_sweep(replicas, lakes, spark, seaweed, tmp_p
         compare(undisturbed, "a kill in a later sweep")
 
 
-def test_replicas_fire_each_schedule_once(replicas, tmp_path):
+def test_replicas_fire_each_schedule_once(replicas, small_catalog):
     replicas.sql("""
         CREATE TABLE firings (job bigint, catalog text, at_ms bigint, next_run_ms bigint);
         CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
@@ -140,7 +151,7 @@ def test_replicas_fire_each_schedule_once(replicas, tmp_path):
     catalogs, wanted = [f"catalog{number}" for number in range(4)], 6
     console = replicas.any()
     for name in catalogs:
-        console.add_catalog(name, "hadoop", {"warehouse": str(tmp_path)}, schedule="@every 1s")
+        console.add_catalog(name, "sql", small_catalog, schedule="@every 1s")
 
     def firings(name):
         rows = replicas.sql(f"SELECT at_ms, next_run_ms FROM firings WHERE catalog = '{name}' ORDER BY job")
@@ -153,9 +164,10 @@ def test_replicas_fire_each_schedule_once(replicas, tmp_path):
             assert due < following
         triggers = [job["trigger"] for job in console.items("/jobs", catalog=name)]
         assert triggers.count("first") == 1
+    assert {job["error"] for job in console.items("/jobs")} == {None}
 
 
-def test_replicas_share_the_sweeps_of_catalogs_that_hang(replicas, tmp_path):
+def test_replicas_share_the_sweeps_of_catalogs_that_hang(replicas, small_catalog):
     console, hanging = replicas.any(), 12
     with socket.create_server((HOST, 0)) as silent:
         for number in range(hanging):
@@ -163,5 +175,5 @@ def test_replicas_share_the_sweeps_of_catalogs_that_hang(replicas, tmp_path):
         console.process.wait_until("all run", lambda: len(console.items("/jobs", state="running")) == hanging)
         assert {job["replica"] for job in console.items("/jobs")} == set(replicas)
 
-        console.add_catalog("healthy", "hadoop", {"warehouse": str(tmp_path)})
+        console.add_catalog("healthy", "sql", small_catalog)
         assert console.sweep("healthy")["state"] == "succeeded"

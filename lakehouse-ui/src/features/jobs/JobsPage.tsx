@@ -176,6 +176,7 @@ function JobDetails({ id }: { id: number }) {
             <Fact label={t("job.attempt")}>
               {job.attempt} / {job.max_attempts}
             </Fact>
+            {job.replica && <Fact label={t("job.replica")}>{job.replica}</Fact>}
             <Fact label={t("job.queued")}>{timeOf(job.created_at)}</Fact>
             <Fact label={t("job.started")}>{timeOf(job.started_at)}</Fact>
             <Fact label={t("job.duration")}>

@@ -97,6 +97,7 @@ export const administration = {
     },
     result: "Result",
     attempt: "Attempt",
+    replica: "Run by",
     queued: "Queued",
     started: "Started",
     duration: "Took",

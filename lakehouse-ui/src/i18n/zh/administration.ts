@@ -97,6 +97,7 @@ export const administration: Translation<typeof english> = {
     },
     result: "结果",
     attempt: "尝试次数",
+    replica: "执行副本",
     queued: "入队时间",
     started: "开始时间",
     duration: "耗时",
