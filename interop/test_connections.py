@@ -84,7 +84,7 @@ def test_wrong_settings(kind, mistake, advice, lakes, console):
     job = console.sweep(lake.name)
 
     assert not trial["ok"]
-    assert advice in json.dumps(trial)
+    assert any(advice in step["advice"].lower() for step in trial["steps"] if step["status"] == "failed"), trial
     assert advice in json.dumps(job)
     after = console.tables(lake.name)
     assert [listed["id"] for listed in after.values()] == [table["id"]], "the table should not count as dropped"

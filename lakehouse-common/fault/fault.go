@@ -63,6 +63,12 @@ func IsOutage(err error) bool {
 	return kind == Unreachable || kind == Busy
 }
 
+// WasAnswered reports whether a failure is known to be the server's own reply.
+func WasAnswered(err error) bool {
+	var reply interface{ IsReply() bool }
+	return errors.As(err, &reply) && reply.IsReply()
+}
+
 // Explain splits an error's text into the cause and the advice. Both come from
 // that text, so whatever a wrapper has removed from it stays out.
 func Explain(err error) (cause, advice string) {

@@ -108,14 +108,14 @@ func reportContact(reach *TestStep, contact catalog.Contact) {
 // blamed returns the step at which a probe failed, and passes those before it that are known to have.
 func blamed(err error, contact catalog.Contact, reach, authenticate, list *TestStep) *TestStep {
 	kind := fault.KindOf(err)
+	// Credentials can also fail before anything is sent, which says nothing about reaching.
+	if contact.Server == "" && (kind == fault.Denied || kind == fault.Unauthenticated && fault.WasAnswered(err)) {
+		reach.pass("The server answered.")
+	}
 	switch {
-	// Credentials can fail before anything is sent, so this says nothing about reaching.
 	case kind == fault.Unauthenticated:
 		return authenticate
 	case kind == fault.Denied:
-		if contact.Server == "" {
-			reach.pass("The server answered.")
-		}
 		if contact.Identity != "" {
 			authenticate.pass("Accepted: %s.", contact.Identity)
 		}

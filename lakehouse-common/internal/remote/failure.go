@@ -36,6 +36,9 @@ type Failure struct {
 func (f *Failure) Error() string { return f.Fault.Error() }
 func (f *Failure) Unwrap() error { return &f.Fault }
 
+// IsReply is for fault.WasAnswered.
+func (f *Failure) IsReply() bool { return f.Status != 0 }
+
 // Fail returns a Failure whose cause is formatted as by fmt.Sprintf.
 func Fail(kind fault.Kind, advice, format string, args ...any) *Failure {
 	return &Failure{Fault: fault.Error{Kind: kind, Cause: errors.New(fmt.Sprintf(format, args...)), Advice: advice}} //nolint:staticcheck // Errorf would let %w wrap
