@@ -54,7 +54,7 @@ const minio = " s3.endpoint=http://minio:9000 s3.region=eu s3.path-style-access=
 func TestSparksSettingsImportAsTheCatalogTheyCameFrom(t *testing.T) {
 	for _, test := range [][2]string{
 		{"rest", "uri=https://rest/api warehouse=仓库😀\\x credential=id:secret scope=all header.X-Iceberg-Access-Delegation=vended-credentials" + minio},
-		{"rest", "uri=https://rest/api rest.auth.type=sigv4 rest.signing-region=eu rest.signing-name=glue"},
+		{"rest", "uri=https://rest/api rest.auth.type=sigv4 rest.signing-region=eu rest.signing-name=glue header.X-Iceberg-Access-Delegation=vended-credentials"},
 		{"sql", "uri=jdbc:postgresql://db/lake?ssl=true jdbc.user=me jdbc.password=pw catalog-name=main warehouse=s3://lake/w" + minio},
 		{"sql", "uri=jdbc:sqlite:/srv/c.db catalog-name=prod warehouse=gs://lake/w gcs.project-id=p gcs.oauth2.token=t"},
 		{"glue", "client.region=eu glue.id=1 client.assume-role.arn=arn:r client.assume-role.region=eu client.assume-role.external-id=x"},
@@ -157,4 +157,19 @@ func TestAnEngineThatCannotUseACatalogSaysSo(t *testing.T) {
 	assert.NotEmpty(t, noteOf(settingsOf("trino", "glue", nil, "oss://lake/t"), "oss_as_s3"))
 	assert.NotEmpty(t, noteOf(settingsOf("spark", "glue", parse("client.access-key-id=id client.secret-access-key=key")), "aws_keys"))
 	assert.Empty(t, settingsOf("spark", "sql", parse("uri=/c.db catalog-name=a.b")).Files)
+}
+
+func TestEnginesReadTheStoreAsTheConsoleDoes(t *testing.T) {
+	spark := func(kind, given, location string) string {
+		return settingsOf("spark", kind, parse(given), location).Files[0].Text
+	}
+	assert.Contains(t, spark("rest", "uri=http://rest", "s3://lake/t"), "Access-Delegation=vended-credentials")
+	assert.NotContains(t, spark("rest", "uri=http://rest"+minio, "s3://lake/t"), "Access-Delegation")
+	assert.Contains(t, spark("glue", "glue.access-key-id=id glue.secret-access-key=key", "s3://lake/t"), "prod.s3.access-key-id=id")
+	assert.Contains(t, spark("hive", "uri=hms hadoop.fs.s3a.endpoint=minio", "s3a://lake/t"), "prod.s3.endpoint=https://minio")
+	assert.Contains(t, spark("hive", "uri=hms s3.endpoint=https://oss.aliyuncs.com", "s3://lake/t"), "prod.s3.path-style-access=false")
+
+	oss := spark("hive", "uri=hms s3.endpoint=https://oss s3.access-key-id=id s3.secret-access-key=key", "oss://lake/t")
+	assert.Contains(t, oss, "io-impl=org.apache.iceberg.aliyun.oss.OSSFileIO")
+	assert.Contains(t, oss, "client.access-key-secret=<S3_SECRET_ACCESS_KEY>")
 }

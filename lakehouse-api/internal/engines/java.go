@@ -19,8 +19,8 @@ var (
 	}
 	// Names that only PyIceberg or the console reads. Any other is passed on to Java.
 	notJava = regexp.MustCompile(`^(py-|hdfs\.|hive\.|kerberos\.|init_catalog_tables$|pool_pre_ping$|echo$|schema_version$|ugi$|ssl\.|auth\.|` +
-		`s3\.(anonymous|connect-timeout|request-timeout|proxy-uri|resolve-region)$|adls\.(account-host|connection-string|sas-token|client-secret)$|` +
-		`adls\.(blob|dfs)-storage-|(type|catalog-type|catalog-impl|locations)$)|profile-name$|sts[.-]endpoint$`)
+		`s3\.(anonymous|connect-timeout|request-timeout|proxy-uri|resolve-region)$|adls\.(endpoint|authority-host|account-host|connection-string|sas-token|client-secret)$|` +
+		`oss\.(anonymous|region|path-style-access|force-virtual-addressing)$|adls\.(blob|dfs)-storage-|(type|catalog-type|catalog-impl|locations)$)|profile-name$|sts[.-]endpoint$`)
 )
 
 // javaCatalog is what Spark, Flink and SeaTunnel hand to Iceberg's Java library.
@@ -89,6 +89,9 @@ func (s *source) javaConnection(j *javaCatalog) {
 		j.jars = append(j.jars, "iceberg-aws-bundle")
 	case "rest":
 		j.properties.set("uri", s.restURI())
+		if s.wantsVended() {
+			j.properties.set(delegationHeader, cmp.Or(s.take(delegationHeader), vendedCredentials))
+		}
 		if s.signsRequests() {
 			s.take("rest.sigv4-enabled", "rest.auth.type")
 			j.properties.set("rest.auth.type", "sigv4")
@@ -166,6 +169,8 @@ func (s *source) javaAzure(properties *options) {
 		properties.set("adls.auth.shared-key.account.key", access.key)
 	}
 	properties.set("adls.sas-token."+access.host, s.take("adls.sas-token"))
+	// Java takes an account's address under this name.
+	properties.set("adls.connection-string."+access.host, s.take("adls.connection-string."+access.host, "adls.endpoint"))
 	if s.take("adls.client-secret") != "" {
 		s.note(environmentNote, "AZURE_TENANT_ID="+access.tenant+" AZURE_CLIENT_ID="+access.client+" AZURE_CLIENT_SECRET=…")
 	}

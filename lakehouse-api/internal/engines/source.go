@@ -61,7 +61,8 @@ func newSource(catalog Catalog) *source {
 	if name := s.take("catalog-name"); name != "" && s.kind == "sql" {
 		s.name = name
 	}
-	s.take("max-concurrent-requests")
+	s.take("max-concurrent-requests", "use-instance-identity")
+	s.respell()
 	s.findStores(catalog.Locations)
 	return s
 }
@@ -76,6 +77,14 @@ func (s *source) findStores(locations []string) {
 		if store := storeOfScheme[storage.Scheme(location)]; store != "" {
 			s.stores[store] = true
 		}
+	}
+	// PyIceberg reads OSS with its S3 settings.
+	if s.stores[ossStore] && !s.stores[s3Store] && s.values["oss.endpoint"] == "" {
+		s.rename(options{
+			{"s3.endpoint", "oss.endpoint"}, {"s3.region", "oss.region"}, {"s3.access-key-id", "oss.access-key-id"},
+			{"s3.secret-access-key", "oss.access-key-secret"}, {"s3.session-token", "oss.security-token"},
+			{"s3.force-virtual-addressing", "oss.force-virtual-addressing"},
+		})
 	}
 	for key := range s.values {
 		for prefix, store := range storeOfPrefix {

@@ -10,12 +10,58 @@ import (
 // This file reads the settings that Java and PyIceberg spell differently, as the drivers do.
 
 const (
-	delegationHeader = "header.X-Iceberg-Access-Delegation"
+	delegationHeader  = "header.X-Iceberg-Access-Delegation"
+	vendedCredentials = "vended-credentials"
 	// A self-hosted server ignores the region, but clients insist on one.
 	anyRegion = "us-east-1"
 )
 
 var azureHost = regexp.MustCompile(`^(?i)(?:abfs|wasb)s?://[^/@]+@([^/]+)`)
+
+// respell gives Iceberg's names to what came under Hadoop's, which the drivers also read.
+func (s *source) respell() {
+	s.rename(options{
+		{"hadoop.fs.s3a.endpoint", "s3.endpoint"}, {"hadoop.fs.s3a.endpoint.region", "s3.region"},
+		{"hadoop.fs.s3a.path.style.access", "s3.path-style-access"}, {"hadoop.fs.s3a.access.key", "s3.access-key-id"},
+		{"hadoop.fs.s3a.secret.key", "s3.secret-access-key"}, {"hadoop.fs.s3a.session.token", "s3.session-token"},
+	})
+	for _, prefix := range []string{"fs.oss.", "hadoop.fs.oss."} {
+		s.rename(options{
+			{prefix + "endpoint", "oss.endpoint"}, {prefix + "accessKeyId", "oss.access-key-id"},
+			{prefix + "accessKeySecret", "oss.access-key-secret"}, {prefix + "securityToken", "oss.security-token"},
+		})
+	}
+	if endpoint := s.values["s3.endpoint"]; endpoint != "" && !strings.Contains(endpoint, "://") {
+		s.values["s3.endpoint"] = "https://" + endpoint
+	}
+}
+
+func (s *source) rename(names options) {
+	for _, name := range names {
+		if value := cmp.Or(s.values[name.value], s.values[name.key]); value != "" {
+			s.values[name.value] = value
+			delete(s.values, name.key)
+		}
+	}
+}
+
+var storageCredential = regexp.MustCompile(`^(s3|oss|client)\.(access-key-id|role-arn|assume-role\.arn|profile-name)$|` +
+	`^gcs\.(oauth2\.token|credentials-.*)$|^adls\.(sas-token|connection-string|.*key$|client-secret|token)|^use-instance-identity$`)
+
+// wantsVended follows the REST driver, which asks unless the catalog has storage credentials of its own.
+func (s *source) wantsVended() bool {
+	if asked := s.peek(delegationHeader); asked != "" {
+		return strings.Contains(asked, vendedCredentials)
+	}
+	for key := range s.values {
+		signing := s.signsRequests() && (strings.HasPrefix(key, "client.") || key == "use-instance-identity")
+		if storageCredential.MatchString(key) && !signing {
+			return false
+		}
+	}
+	inCloud := s.stores[s3Store] || s.stores[ossStore] || s.stores[gcsStore] || s.stores[azureStore]
+	return s.kind == "rest" && inCloud
+}
 
 type awsKeys struct{ id, secret, token string }
 
@@ -51,7 +97,10 @@ func (s *source) s3() s3Access {
 		endpoint: s.take("s3.endpoint"), region: s.take("s3.region", "client.region"),
 		pathStyle: strings.ToLower(s.take("s3.path-style-access")), keys: s.keysFor("s3"),
 	}
-	virtual := s.take("s3.force-virtual-addressing")
+	if access.keys.id == "" {
+		access.keys = s.keysFor("glue")
+	}
+	virtual := cmp.Or(s.take("s3.force-virtual-addressing"), strconv.FormatBool(strings.Contains(access.endpoint, ".aliyuncs.com")))
 	if access.endpoint != "" {
 		access.region = cmp.Or(access.region, anyRegion)
 		access.pathStyle = cmp.Or(access.pathStyle, strconv.FormatBool(!isTrue(virtual)))

@@ -26,7 +26,7 @@ func trino(s *source) []EngineFile {
 		all.add("hive.metastore.glue.", options{
 			{"region", s.take("glue.region", "client.region")}, {"catalogid", s.take("glue.id")}, {"endpoint-url", s.take("glue.endpoint")},
 			{"default-warehouse-dir", s.take("warehouse")}, {"aws-access-key", keys.id}, {"aws-secret-key", keys.secret},
-			{"iam-role", role.arn}, {"external-id", role.externalID},
+			{"iam-role", role.arn}, {"external-id", role.externalID}, {"sts.endpoint", s.take("sts.endpoint")},
 		})
 		s.dropSessionToken(keys)
 	case "sql":
@@ -93,7 +93,7 @@ func (s *source) trinoREST(all *options) {
 		rest.add("", options{{"security", "OAUTH2"}, {"oauth2.token", s.take("token")}})
 	}
 	s.take("rest.auth.type", "rest.sigv4-enabled")
-	if strings.Contains(s.take(delegationHeader), "vended-credentials") {
+	if s.take(delegationHeader); s.wantsVended() {
 		rest.set("vended-credentials-enabled", "true")
 	}
 	all.set("iceberg.catalog.type", "rest")
@@ -112,6 +112,7 @@ func (s *source) trinoObjectStores(all *options) {
 			{"endpoint", access.endpoint}, {"region", cmp.Or(access.region, s.take("rest.signing-region", "glue.region"))},
 			{"path-style-access", access.pathStyle}, {"aws-access-key", access.keys.id}, {"aws-secret-key", access.keys.secret},
 			{"iam-role", role.arn}, {"external-id", role.externalID}, {"role-session-name", role.session},
+			{"sts.endpoint", s.take("sts.endpoint")},
 		})
 		s.dropSessionToken(access.keys)
 	}

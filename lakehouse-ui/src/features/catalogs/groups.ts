@@ -169,7 +169,7 @@ export const groups: Record<CatalogType | Store | "limit", FieldGroup> = {
   },
   azure: {
     name: "azure",
-    fields: [],
+    fields: [{ key: "adls.endpoint", text: "azureEndpoint" }],
     choice: { label: "signIn", initial: "accountKey", modes: [
       { name: "environment", fields: [instance] },
       { name: "accountKey", fields: [

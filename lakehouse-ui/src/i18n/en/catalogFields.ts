@@ -68,8 +68,8 @@ export const catalogFields = {
     help: "glue, s3tables, or empty for execute-api.",
   },
   vended: {
-    label: "Ask the catalog for each table's storage credentials",
-    help: "They are renewed before they expire.",
+    label: "Always use the catalog's storage credentials",
+    help: "Otherwise it is asked for them only if none are set below.",
   },
   instance: {
     label: "Use this machine's cloud identity",
@@ -183,6 +183,8 @@ export const catalogFields = {
     label: "Storage account",
     help: "Its name alone.",
   },
+  azureEndpoint: {
+label: "Endpoint", help: "Empty for the one that the tables' paths name." },
   azureKey: {
     label: "Account key",
     help: "Stored encrypted.",

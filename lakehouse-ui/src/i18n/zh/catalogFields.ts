@@ -71,8 +71,8 @@ export const catalogFields: Translation<typeof english> = {
     help: "glue 或 s3tables；留空则为 execute-api。",
   },
   vended: {
-    label: "向数据目录申请各表的存储凭据",
-    help: "凭据会在过期前自动续期。",
+    label: "始终使用数据目录下发的存储凭据",
+    help: "不勾选时，仅在下方未设置凭据时才申请。",
   },
   instance: {
     label: "使用本机的云身份",
@@ -186,6 +186,8 @@ export const catalogFields: Translation<typeof english> = {
     label: "存储账户",
     help: "只填账户名。",
   },
+  azureEndpoint: {
+label: "端点", help: "留空则使用表路径中的地址。" },
   azureKey: {
     label: "账户密钥",
     help: "加密保存。",
