@@ -69,6 +69,9 @@ func (d Drivers) try(ctx context.Context, definition Definition) ConnectionTest 
 	reportContact(reach, contact)
 	if err != nil {
 		blamed(err, contact, reach, authenticate, list).fail(ctx, err, advice)
+		if list.Status == failed && authenticate.Status == skipped {
+			authenticate.Message = "The answer does not show whether credentials were checked."
+		}
 		return result
 	}
 	if reach.Status == skipped {
