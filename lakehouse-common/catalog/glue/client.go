@@ -22,7 +22,6 @@ const (
 	defaultRetries = 6
 	maxRetryWait   = 10 * time.Second
 	maxReplyBytes  = 256 << 20
-	notFound       = "EntityNotFoundException"
 )
 
 // client speaks Glue's JSON protocol. The three calls it makes only read.
@@ -139,31 +138,6 @@ func (c *client) callOnce(ctx context.Context, action string, input request, key
 	}
 	return output, nil
 }
-
-func (c *client) refusal(server remote.Server, action string, response *http.Response, body []byte) error {
-	var parsed struct {
-		Type    string `json:"__type"`
-		Message string
-	}
-	_ = json.Unmarshal(body, &parsed) // a proxy's page says no more than its status
-	status, code := response.StatusCode, server.Quote(awsauth.ErrorCode(response.Header, parsed.Type))
-	kind, advice := fault.Other, "check glue.id, glue.region and glue.endpoint"
-	switch signature := c.credentials.AdviceOnSignature(code, parsed.Message, "glue.region"); {
-	case signature != "":
-		kind, advice = fault.Unauthenticated, signature
-	case remote.IsBusy(status), strings.HasPrefix(code, "Throttl"), code == "OperationTimeoutException", code == "InternalServiceException":
-		return server.Busy(status, code).Answered(response, code)
-	case strings.Contains(parsed.Message, "Lake Formation"):
-		kind, advice = fault.Denied, "grant DESCRIBE on the databases and their tables in Lake Formation"
-	case code == "GlueEncryptionException":
-		kind, advice = fault.Denied, "allow kms:Decrypt on the key that the catalog is encrypted with"
-	case strings.HasPrefix(code, "AccessDenied"), status == http.StatusForbidden:
-		kind, advice = fault.Denied, "check glue.id, and allow glue:GetDatabases, glue:GetTables and glue:GetTable"
-	}
-	return remote.Fail(kind, advice, "%s refused %s (HTTP %d, %s: %s)", server.Name, action, status, code, server.Quote(parsed.Message)).Answered(response, code)
-}
-
-func isNotFound(err error) bool { return remote.FailureOf(err).Code == notFound }
 
 func (c *client) eachPage(ctx context.Context, action string, input request, visit func(reply)) error {
 	input.MaxResults = 100 // the most that Glue allows

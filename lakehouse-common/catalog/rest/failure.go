@@ -53,7 +53,9 @@ func (c *client) classify(response *http.Response, code, message string) (fault.
 	switch status := response.StatusCode; {
 	case code == "MissingAuthenticationTokenException" && c.config.signer == nil:
 		return fault.Unauthenticated, "it needs signed requests, so set rest.auth.type=sigv4"
-	case property == "" && (status == http.StatusUnauthorized || status == http.StatusForbidden || status == statusTokenExpired):
+	case property == "" && status == http.StatusForbidden:
+		return fault.Denied, "it needs credentials for this, so set token or credential"
+	case property == "" && (status == http.StatusUnauthorized || status == statusTokenExpired):
 		return fault.Unauthenticated, "it needs credentials, so set token or credential"
 	case status == http.StatusUnauthorized, status == statusTokenExpired:
 		return fault.Unauthenticated, "check " + property

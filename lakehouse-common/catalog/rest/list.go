@@ -31,6 +31,9 @@ type namespace struct {
 // List walks the namespaces one depth at a time. A namespace that cannot be
 // listed gives an error, along with the tables of the others.
 func (c *restCatalog) List(ctx context.Context) (catalog.Listing, error) {
+	if err := c.ready(ctx); err != nil {
+		return catalog.Listing{}, err
+	}
 	top, err := c.listNamespaces(ctx, nil)
 	if err != nil {
 		return catalog.Listing{}, err

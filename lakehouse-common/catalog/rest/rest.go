@@ -23,6 +23,12 @@ const defaultSeparator = "%1F"
 
 type restCatalog struct {
 	client *client
+	ours   map[string]string
+	now    func() time.Time
+
+	// configuring is a lock that a cancelled request need not wait for. The fields below are set once, under it.
+	configuring remote.Slots
+	configured  bool
 	// namespaces is the address of the namespaces resource, with the server's prefix.
 	namespaces string
 	// separator joins the levels of a namespace.
@@ -31,24 +37,32 @@ type restCatalog struct {
 	endpoints endpoints
 	// storageDefaults are what the server's configuration says of storage. They apply only along with vended credentials.
 	storageDefaults properties
-	now             func() time.Time
 }
 
-// Open signs in to the catalog at the property uri and asks for its configuration.
-func Open(ctx context.Context, _ string, properties map[string]string, _ storage.Store) (catalog.Catalog, error) {
+// Open checks the properties, and makes no request.
+func Open(_ context.Context, _ string, properties map[string]string, _ storage.Store) (catalog.Catalog, error) {
 	config, err := readConfig(properties)
 	if err != nil {
 		return nil, err
 	}
-	c := &restCatalog{client: newClient(config), now: time.Now}
-	if err := c.configure(ctx, properties); err != nil {
-		_ = c.Close()
-		return nil, err
-	}
-	return c, nil
+	return &restCatalog{client: newClient(config), now: time.Now, ours: maps.Clone(properties), configuring: make(remote.Slots, 1)}, nil
 }
 
-func (c *restCatalog) configure(ctx context.Context, ours map[string]string) error {
+// ready asks for the server's configuration, until it has come once.
+func (c *restCatalog) ready(ctx context.Context) error {
+	if err := c.configuring.Take(ctx); err != nil {
+		return err
+	}
+	defer c.configuring.Release()
+	if c.configured {
+		return nil
+	}
+	err := c.configure(ctx)
+	c.configured = err == nil
+	return err
+}
+
+func (c *restCatalog) configure(ctx context.Context) error {
 	config := c.client.config
 	address := config.root + "/v1/config"
 	if config.warehouse != "" {
@@ -68,7 +82,7 @@ func (c *restCatalog) configure(ctx context.Context, ours map[string]string) err
 	c.endpoints, c.storageDefaults = server.Endpoints, overlay(server.Defaults, server.Overrides)
 	merged := properties{}
 	maps.Copy(merged, server.Defaults)
-	for key, value := range ours {
+	for key, value := range c.ours {
 		merged[key] = cmp.Or(value, merged[key])
 	}
 	maps.Copy(merged, server.Overrides)
@@ -87,7 +101,11 @@ func (c *restCatalog) configure(ctx context.Context, ours map[string]string) err
 
 // Probe asks for one namespace: many servers give their configuration to anyone.
 func (c *restCatalog) Probe(ctx context.Context) (catalog.Contact, error) {
-	reply, err := c.client.get(ctx, c.namespaces+"?pageSize=1&pageToken=", nil)
+	var reply reply
+	err := c.ready(ctx)
+	if err == nil {
+		reply, err = c.client.get(ctx, c.namespaces+"?pageSize=1&pageToken=", nil)
+	}
 	if err == nil && !isReplyWith(reply.body, "namespaces", "next-page-token") {
 		err = c.notIceberg("listing")
 	}

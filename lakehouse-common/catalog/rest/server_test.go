@@ -67,7 +67,11 @@ func newServer(t *testing.T, tables ...string) *server {
 func (s *server) tryOpen(more map[string]string) (catalog.Catalog, error) {
 	properties := map[string]string{"uri": s.URL, "rest.client.max-retries": "0"}
 	maps.Copy(properties, more)
-	return rest.Open(s.t.Context(), "lake", properties, nil)
+	opened, err := rest.Open(s.t.Context(), "lake", properties, nil)
+	if err != nil {
+		return nil, err
+	}
+	return opened, rest.Configure(s.t.Context(), opened)
 }
 
 func (s *server) open(more map[string]string) catalog.Catalog {

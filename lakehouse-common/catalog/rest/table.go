@@ -33,6 +33,9 @@ func parseLoaded(body []byte) (result loaded, ok bool) {
 }
 
 func (c *restCatalog) Current(ctx context.Context, name catalog.Name, known catalog.Pointer) (catalog.Pointer, error) {
+	if err := c.ready(ctx); err != nil {
+		return catalog.Pointer{}, err
+	}
 	// A server can default to only the snapshots that refs point at.
 	reply, err := c.loadTable(ctx, name, "all", known.ETag)
 	if isGone(err, tableIsGone) {

@@ -116,6 +116,8 @@ func (s Server) NoReply(err error) *Failure {
 	switch {
 	case notTLS, errors.Is(err, http.ErrSchemeMismatch):
 		return Fail(fault.Unreachable, "start "+s.Setting+" with http://, or check its port", "%s does not speak HTTPS", s.Name)
+	case errors.Is(err, errInstanceMetadata):
+		return Fail(fault.Misconfigured, "check "+s.Setting, "%s is at a link-local or instance metadata address, which is never asked for tables", s.Name)
 	case errors.Is(err, errWantsTLS):
 		return Fail(fault.Unreachable, "start "+s.Setting+" with https://", "%s speaks only HTTPS", s.Name)
 	}

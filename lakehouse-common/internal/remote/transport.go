@@ -33,12 +33,23 @@ type Transport struct {
 func NewTransport(connect, silence time.Duration) *Transport {
 	return &Transport{silence: silence, Transport: &http.Transport{
 		Proxy:                 http.ProxyFromEnvironment,
-		DialContext:           (&net.Dialer{Timeout: connect}).DialContext,
+		DialContext:           dialWithin(connect),
 		TLSHandshakeTimeout:   connect,
 		ResponseHeaderTimeout: silence,
 		MaxIdleConnsPerHost:   idleConnections,
 		IdleConnTimeout:       time.Minute,
 	}}
+}
+
+// dialWithin takes any name under .localhost for this machine, as RFC 6761 has it and Go's resolver does not.
+// A local emulator is addressed so when the bucket goes in the host name.
+func dialWithin(timeout time.Duration) func(context.Context, string, string) (net.Conn, error) {
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		if host, port, err := net.SplitHostPort(address); err == nil && strings.HasSuffix(host, ".localhost") {
+			address = net.JoinHostPort("localhost", port)
+		}
+		return (&net.Dialer{Timeout: timeout, Control: refuseInstanceMetadata}).DialContext(ctx, network, address)
+	}
 }
 
 // Client returns a client that follows no redirect, so that credentials go only where they were sent.

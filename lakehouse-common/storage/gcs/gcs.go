@@ -47,7 +47,7 @@ func newProtocol(properties map[string]string) (*protocol, error) {
 	read := settings.NewReader(properties)
 	p := &protocol{host: read.Address(hostSetting), userProject: read.String("gcs.user-project"), network: objectstore.ReadNetwork(read, "gcs.")}
 	p.client = p.network.Transport.Client()
-	p.tokens = readTokens(read, p.network, p.host == nil || p.host.Scheme == "https" && strings.HasSuffix(p.host.Hostname(), ".googleapis.com"))
+	p.tokens = readTokens(read, p.host == nil || p.host.Scheme == "https" && strings.HasSuffix(p.host.Hostname(), ".googleapis.com"))
 	return p, read.Err()
 }
 

@@ -53,7 +53,7 @@ func (t *tokens) exchange(ctx context.Context, content []byte, setting string) (
 	if err := key.check(setting, t.instance); err != nil {
 		return nil, err
 	}
-	ctx = context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Transport: t.transport, Timeout: issuerTimeout})
+	ctx = context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Timeout: issuerTimeout})
 	credentials, err := google.CredentialsFromJSONWithType(ctx, content, key.Type, readOnlyScope)
 	var token *oauth2.Token
 	if err == nil {

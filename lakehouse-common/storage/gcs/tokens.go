@@ -16,7 +16,6 @@ import (
 	"lakehouse/common/fault"
 	"lakehouse/common/internal/remote"
 	"lakehouse/common/internal/settings"
-	"lakehouse/common/storage/internal/objectstore"
 )
 
 const (
@@ -31,16 +30,15 @@ type tokens struct {
 	anonymous           bool
 	fixed, inline, path string
 	instance, toGoogle  bool
-	transport           *remote.Transport
 	// lock is one that a cancelled request need not wait for.
 	lock    remote.Slots
 	current *oauth2.Token
 }
 
-func readTokens(read *settings.Reader, network objectstore.Network, toGoogle bool) *tokens {
+func readTokens(read *settings.Reader, toGoogle bool) *tokens {
 	t := &tokens{
 		anonymous: read.Bool(false, "gcs.no-auth"), fixed: read.String(tokenSetting), inline: read.String(jsonSetting), path: read.String(pathSetting),
-		instance: read.Bool(false, remote.InstanceIdentity), toGoogle: toGoogle, transport: network.Transport, lock: make(remote.Slots, 1),
+		instance: read.Bool(false, remote.InstanceIdentity), toGoogle: toGoogle, lock: make(remote.Slots, 1),
 	}
 	if !httpguts.ValidHeaderFieldValue(t.fixed) {
 		read.Problemf("%s holds a line break or another control character; paste it again", tokenSetting)

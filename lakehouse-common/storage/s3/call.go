@@ -95,7 +95,7 @@ func (p *protocol) prepare(ctx context.Context, request objectstore.Request) (ca
 func (c call) regionKey() string { return c.server.Name + " " + c.bucket }
 
 func (c call) apply(options *awss3.Options) {
-	options.Region, options.UsePathStyle, options.Credentials = c.region, c.pathStyle, aws.AnonymousCredentials{}
+	options.Region, options.UsePathStyle, options.Credentials = c.region, c.pathStyle, nil
 	if !c.anonymous {
 		options.Credentials = credentials.StaticCredentialsProvider{Value: c.keys}
 	}

@@ -3,12 +3,14 @@ package s3
 import (
 	"crypto/rand"
 	"maps"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	awss3 "github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/stretchr/testify/require"
 
 	"lakehouse/common/fault"
 	"lakehouse/common/storage/storagetest"
@@ -55,6 +57,24 @@ func TestServerConformance(t *testing.T) {
 		f, gateway := newFixture(t, "s3")
 		maps.Copy(properties, map[string]string{"s3.endpoint": gateway.URL(), "s3.request-timeout": "2", "s3.retry.max-wait-ms": "1"})
 		f.Store, f.Spellings = open(t, properties), []string{"s3a" + f.Root[2:], "s3n" + f.Root[2:]}
+		return f
+	})
+}
+
+func TestServerConformanceWithVirtualHosts(t *testing.T) {
+	properties, _ := realServer(t)
+	t.Parallel()
+	domain, err := url.Parse(os.Getenv("LAKEHOUSE_TEST_S3_VIRTUAL_HOST_ENDPOINT"))
+	require.NoError(t, err)
+	storagetest.Run(t, func(t *testing.T) storagetest.Fixture {
+		f, gateway := newFixture(t, "oss")
+		f.Store, err = NewOSS(t.Context(), map[string]string{
+			"oss.endpoint":         strings.Replace(gateway.URL(), "127.0.0.1", domain.Hostname(), 1),
+			"client.access-key-id": properties["s3.access-key-id"], "client.access-key-secret": properties["s3.secret-access-key"],
+			"oss.request-timeout": "2", "oss.retry.max-wait-ms": "1",
+		})
+		require.NoError(t, err)
+		f.Spellings = []string{"oss://" + strings.Replace(f.Root[len("oss://"):], "/", ".oss-cn-hangzhou.aliyuncs.com/", 1)}
 		return f
 	})
 }

@@ -1,0 +1,17 @@
+package remote
+
+import (
+	"errors"
+	"testing"
+)
+
+// Only the rule is called: no connection is made.
+func TestLinkLocalAddressesAreRefused(t *testing.T) {
+	for address, refused := range map[string]bool{
+		"169.254.0.7:80": true, "[::ffff:169.254.0.7]:80": true, "[fe80::7%eth0]:80": true, "127.0.0.1:80": false, "[::1]:80": false, "192.0.2.1:443": false,
+	} {
+		if err := refuseInstanceMetadata("tcp", address, nil); errors.Is(err, errInstanceMetadata) != refused || (err != nil) != refused {
+			t.Errorf("%s: got %v", address, err)
+		}
+	}
+}
