@@ -18,6 +18,7 @@ from harness.processes import HOST, PATIENCE_SECONDS, Process, answers, free_por
 PASSWORD = "interop-admin-password"
 # Small, so that the longer lists take several pages.
 PAGE_SIZE = 25
+CLOUDS = ("AWS_", "AZURE_", "GOOGLE_")
 
 SUMMARY_KEYS = (
     "format_version",
@@ -118,8 +119,14 @@ class Console:
 
 
 def _environment() -> dict[str, str]:
-    inherited = {key: value for key, value in os.environ.items() if not key.startswith("LAKEHOUSE_")}
-    return inherited | {"LAKEHOUSE_ADMIN_PASSWORD": PASSWORD}
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith(("LAKEHOUSE_", *CLOUDS))}
+    # Without credentials of the machine's, a catalog that lacks its own fails before it sends anything.
+    none = {
+        "AWS_CONFIG_FILE": os.devnull,
+        "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+    return inherited | none | {"LAKEHOUSE_ADMIN_PASSWORD": PASSWORD}
 
 
 @contextmanager
@@ -139,6 +146,11 @@ def inspect(location: str, s3: Mapping[str, str]) -> Json:
         "AWS_ACCESS_KEY_ID": s3["s3.access-key-id"],
         "AWS_SECRET_ACCESS_KEY": s3["s3.secret-access-key"],
     }
-    command = [os.environ["LAKEHOUSE_BIN"], "inspect", location, "--json"]
-    output = subprocess.check_output(command, env=_environment() | variables, timeout=PATIENCE_SECONDS)
+    return inspect_with(location, {}, variables)
+
+
+def inspect_with(location: str, properties: Mapping[str, str], variables: Mapping[str, str] | None = None) -> Json:
+    flags = [f"--property={key}={value}" for key, value in properties.items()]
+    command = [os.environ["LAKEHOUSE_BIN"], "inspect", location, "--json", *flags]
+    output = subprocess.check_output(command, env=_environment() | dict(variables or {}), timeout=PATIENCE_SECONDS)
     return _pick(json.loads(output), SUMMARY_KEYS)

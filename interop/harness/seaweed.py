@@ -14,7 +14,9 @@ from harness.processes import HOST, PATIENCE_SECONDS, answers, free_ports, runni
 
 REGION = "us-east-1"
 BUCKET = "lake"
+SECOND_BUCKET = "annex"
 TABLE_BUCKET = "tables"
+DOMAIN = "oss.localhost"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,11 @@ READER = Keys("console-access-key", "console-secret-51be20")
 class Seaweed:
     s3_endpoint: str
     rest_uri: str
+
+    @property
+    def virtual_host_endpoint(self) -> str:
+        """Where a bucket's name goes before the host's."""
+        return self.s3_endpoint.replace(HOST, DOMAIN)
 
     def properties(self, keys: Keys) -> dict[str, str]:
         return {
@@ -80,6 +87,7 @@ def start_seaweed(folder: Path) -> Iterator[Seaweed]:
         "-volume.minFreeSpace=100MiB",
         "-filer.localSocket=filer.sock",
         "-s3",
+        f"-s3.domainName={DOMAIN}",
         "-s3.localSocket=s3.sock",
         f"-s3.config={identities}",
         *(f"-{flag}={port}" for flag, port in ports.items()),
@@ -89,7 +97,8 @@ def start_seaweed(folder: Path) -> Iterator[Seaweed]:
         process.wait_until("SeaweedFS answers", lambda: answers(seaweed.s3_endpoint) and answers(seaweed.rest_uri))
         subprocess.run(
             [weed, "shell", f"-master={HOST}:{ports['master.port']}.{ports['master.port.grpc']}"],
-            input=f"s3.bucket.create -name {BUCKET}\ns3tables.bucket -create -name {TABLE_BUCKET} -account admin\n",
+            input=f"s3.bucket.create -name {BUCKET}\ns3.bucket.create -name {SECOND_BUCKET}\n"
+            f"s3tables.bucket -create -name {TABLE_BUCKET} -account admin\n",
             text=True,
             check=True,
             capture_output=True,

@@ -1,5 +1,5 @@
 // Package glue reads the AWS Glue Data Catalog. It makes its three calls itself,
-// as Amazon's client for all of Glue takes longer to build than any other dependency.
+// as Amazon's client for all of Glue takes over 40 seconds of a core to build.
 package glue
 
 import (
