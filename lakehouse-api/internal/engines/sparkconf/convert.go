@@ -18,8 +18,10 @@ var (
 		`s3\.(multipart\..*|write\..*|delete.*|staging-dir|acl|checksum-enabled|preload-client-enabled)|oss\.staging-dir|http-client\.type)$`)
 	classProperty = regexp.MustCompile(`^(client\.credentials-provider.*|client\.factory-impl|s3\.client-factory-impl|adls\.token-credential-provider.*)$`)
 	// Hadoop's settings that the HDFS and metastore drivers read under their own names.
-	clusterSetting = regexp.MustCompile(`^(dfs\..*|fs\.defaultFS|fs\.default\.name|hadoop\.security\.authentication|hadoop\.rpc\.protection)$`)
-	classSetting   = regexp.MustCompile(`credentials?\.provider|provider\.path$|client\.factory\.class$`)
+	clusterSetting = regexp.MustCompile(`^(dfs\..*|fs\.defaultFS|fs\.default\.name|fs\.viewfs\.mounttable\..*|ipc\.client\..*|` +
+		`hadoop\.security\.authentication|hadoop\.rpc\.protection)$`)
+	isSwitch     = regexp.MustCompile(`(path-style-access|enabled|anonymous|no-auth)$`)
+	classSetting = regexp.MustCompile(`credentials?\.provider|provider\.path$|client\.factory\.class$`)
 )
 
 // conversion turns one catalog's settings into properties.
@@ -127,6 +129,9 @@ func (c *conversion) takeIdentity(all map[string]setting) {
 
 // set gives a property its value, unless an earlier setting has.
 func (c *conversion) set(property string, one setting) {
+	if lower := strings.ToLower(one.value); (lower == "true" || lower == "false") && isSwitch.MatchString(property) {
+		one.value = lower
+	}
 	earlier, taken := c.Properties[property]
 	switch {
 	case one.value == "":

@@ -14,6 +14,7 @@ const (
 	catalogPrefix = "spark.sql.catalog."
 	// Every catalog gets its own copy of the shared settings.
 	maxCatalogs = 100
+	maxSettings = 5000
 )
 
 // SparkImport is what a Spark configuration says about catalogs.
@@ -78,8 +79,8 @@ func Import(content []byte) (SparkImport, error) {
 	switch {
 	case len(names) == 0:
 		return SparkImport{}, errors.New("no catalog is defined here; paste the lines that start with spark.sql.catalog., or a spark-submit command with its --conf options")
-	case len(names) > maxCatalogs:
-		return SparkImport{}, fmt.Errorf("%d catalogs are defined here; paste at most %d at a time", len(names), maxCatalogs)
+	case len(names) > maxCatalogs, len(settings) > maxSettings:
+		return SparkImport{}, fmt.Errorf("this is more than %d catalogs or %d settings; paste a part of it", maxCatalogs, maxSettings)
 	}
 	var result SparkImport
 	for _, name := range slices.Sorted(maps.Keys(names)) {

@@ -52,6 +52,7 @@ func TestEveryWayToWriteACatalogReadsTheSame(t *testing.T) {
 		"reference":     "spark.host a:1\n@.type rest\n@.uri http://${spark.host}/x\n@.token p#s=$1",
 		"JSON":          "{\n  \"@.type\": \"rest\",\n  \"@.uri\":\"http://a:1/x\",\n  \"@.token\": \"p#s=$1\"\n}",
 		"spark-submit":  "#!/bin/sh\n$HOME/bin/spark-submit --master yarn \\\n  --conf @.type=rest \\ \n  --conf \"@.uri=http://a:1/x\" -c @.token='p#s=$1' job.py # it's nightly",
+		"switched off":  "spark-sql --conf @.type=rest \\\n  # --conf @.scope=old \\\n  --conf @.uri=http://a:1/x --conf '@.token=p#s=$1'",
 		"only the conf": "--conf @.type=rest\n--conf=@.uri=http://a:1/x \\\n--conf '@.token=p#s=$1' \\",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -150,7 +151,7 @@ func TestHadoopsSettingsBecomeProperties(t *testing.T) {
 			@.cache-enabled false
 			spark.hive.metastore.uris thrift://shared:9083
 			~hive.metastore.kerberos.principal hive/_HOST@CORP
-			~hive.metastore.sasl.enabled true
+			~hive.metastore.sasl.enabled TRUE
 			~dfs.nameservices ns
 			spark.yarn.principal etl@CORP
 			spark.kerberos.relogin.period 1m

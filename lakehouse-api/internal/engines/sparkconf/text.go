@@ -31,6 +31,7 @@ var (
 
 	commandOption   = regexp.MustCompile(`(^|\s)(--conf|-c|--keytab|--principal|--proxy-user)[\s=]`)
 	trailingComment = regexp.MustCompile(`\s+#(\s.*)?$`)
+	commentLine     = regexp.MustCompile(`(?m)^[ \t]*#.*\n`)
 	surrogatePair   = regexp.MustCompile(`(?i)\\\\|\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})`)
 	quoted          = regexp.MustCompile(`(?s)^(?:"(.*)"|'(.*)'|“(.*)”|‘(.*)’)$`)
 	shellVariable   = regexp.MustCompile("\\$\\{[^}]*\\}|\\$[A-Za-z_]\\w*|\\$\\([^)]*\\)?|`[^`]*`?")
@@ -136,6 +137,8 @@ func unquote(text string) string {
 }
 
 func readCommand(statement string) (found []setting, err error) {
+	// People switch off one option of many this way, and mean the rest to stay.
+	statement = commentLine.ReplaceAllString(statement, "")
 	words, err := shellquote.Split(statement)
 	if err != nil {
 		// The quote may be an apostrophe in a comment.
