@@ -1,39 +1,10 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import type { Catalog } from "../src/api/types";
-import { addCatalog, demoLake, get, onFreshServer, skipSetup } from "./support/fixtures";
+import { addCatalog, demoLake, get, skipSetup } from "./support/fixtures";
 import { password } from "./support/lakehouse";
 import { expectAccessible, rowsOf, searchOf, signIn, visit } from "./support/page";
-
-interface RestCatalog {
-  uri: string;
-  /** The Authorization header of each request. */
-  tokens: (string | undefined)[];
-  /** While set, requests are left unanswered. */
-  stalled: boolean;
-}
-
-/** An empty REST catalog that can stall, so that a sweep stays running until it is cancelled. */
-const test = onFreshServer.extend<{ rest: RestCatalog }>({
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
-  rest: async ({}, use) => {
-    const rest: RestCatalog = { uri: "", tokens: [], stalled: false };
-    const server = createServer((request, response) => {
-      rest.tokens.push(request.headers.authorization);
-      if (rest.stalled) return;
-      response.setHeader("Content-Type", "application/json");
-      response.end(JSON.stringify({ defaults: {}, overrides: {}, namespaces: [] }));
-    }).listen(0, "127.0.0.1");
-    await once(server, "listening");
-    rest.uri = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-    await use(rest);
-    server.closeAllConnections();
-    server.close();
-  },
-});
+import { withRestCatalog as test } from "./support/rest";
 
 test.beforeEach(({ page }) => skipSetup(page));
 

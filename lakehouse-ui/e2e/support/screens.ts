@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import type { Commit, Job, Partition, Writer } from "../../src/api/types";
+import type { Commit, Job, Partition, View, Writer } from "../../src/api/types";
 import { get, tableNamed } from "./fixtures";
 
 /** The address of every screen of the sample lakehouse. */
@@ -12,6 +12,7 @@ export async function screensOf(page: Page): Promise<Record<string, string>> {
     await pathOf("ad_impressions"),
     await pathOf("payments"),
   ];
+  const [view] = (await get<{ items: View[] }>(page, "/views?q=weekly_revenue")).items;
   return {
     overview: "/",
     tables: "/tables?state=all",
@@ -21,6 +22,8 @@ export async function screensOf(page: Page): Promise<Record<string, string>> {
     files: `${shared}?tab=files&by=writer&period=30d`,
     schema: `${evolved}?tab=schema&period=30d`,
     properties: `${tagged}?tab=properties&period=30d`,
+    views: "/views",
+    view: `/views/${view?.id}?against=1`,
     cost: "/cost?catalog=ingest",
     writers: "/writers",
     writer: `/writers/${(await first<Writer>("/writers"))?.id}?period=30d`,
@@ -28,6 +31,9 @@ export async function screensOf(page: Page): Promise<Record<string, string>> {
     jobs: "/jobs",
     catalogs: "/settings",
     "new catalog": "/settings/catalog",
+    catalog: "/settings/catalog?name=analytics",
+    "engine settings": "/settings/catalog?name=analytics&tab=engines",
+    "other tables": "/settings/catalog?name=analytics&tab=others",
     billing: "/settings?tab=billing",
     account: "/settings?tab=account",
     "sign-in": "/sign-in",

@@ -65,7 +65,7 @@ export function CatalogFields({ editing, disabled, ...editor }: CatalogFieldsPro
       </div>
       <StorageFields {...editor} />
       <div className={classes.section} data-divided>
-        <div className={classes.grid}>
+        <div className={classes.grid} data-compact>
           <Autocomplete
             label={t("catalog.schedule")}
             description={t("catalog.scheduleHelp")}

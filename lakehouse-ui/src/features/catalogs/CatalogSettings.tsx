@@ -32,6 +32,7 @@ export function CatalogSettings() {
         variant="default"
         size="compact-xs"
         h={24}
+        miw={46}
         fw={500}
         to="/settings/catalog"
         search={{ name: catalog.name }}

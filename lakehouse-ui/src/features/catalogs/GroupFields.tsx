@@ -27,9 +27,15 @@ export function GroupFields({ group, ...editor }: EditorProps & { group: FieldGr
           value={mode?.name}
           onChange={(chosen) => onChange({ modes: { ...draft.modes, [group.name]: chosen } })}
         >
-          <Group gap="6px 18px" mt={4}>
+          <Group gap="6px 20px" mt={4}>
             {choice.modes.map(({ name }) => (
-              <Radio key={name} size="xs" value={name} label={t(`catalog.modes.${name}`)} />
+              <Radio
+                key={name}
+                className={classes.option}
+                size="xs"
+                value={name}
+                label={t(`catalog.modes.${name}`)}
+              />
             ))}
           </Group>
         </Radio.Group>

@@ -44,7 +44,9 @@ export function PropertyInput({ field, draft, errors, onChange }: EditorProps & 
     return (
       <Checkbox
         {...labelled}
-        className={classes.wide}
+        size="xs"
+        className={`${classes.wide} ${classes.option}`}
+        styles={{ description: { paddingInlineStart: 6, fontSize: 11 } }}
         checked={value === on}
         onChange={(event) => set(event.currentTarget.checked ? on : "")}
       />
@@ -62,6 +64,7 @@ export function PropertyInput({ field, draft, errors, onChange }: EditorProps & 
   }
   const props = {
     ...labelled,
+    className: field.wide ? classes.wide : undefined,
     placeholder: field.example,
     required: field.required,
     spellCheck: false,

@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
 import { useTranslation } from "react-i18next";
 import { catalogsQuery } from "@/api/catalogs";
 import type { Catalog } from "@/api/types";
@@ -43,10 +44,26 @@ export function StaleNotice({ catalog, onItsPage }: { catalog: Catalog; onItsPag
   );
 }
 
-/** A notice for each stale catalog, or for the one that a screen is about. */
+/** A notice for each stale catalog, or for the one that a screen is about. Many share one. */
 export function StaleNotices({ only }: { only?: string }) {
+  const { t } = useTranslation();
   const { data: catalogs = [] } = useQuery(catalogsQuery);
-  return catalogs
-    .filter(({ name }) => only === undefined || name === only)
-    .map((catalog) => <StaleNotice key={catalog.name} catalog={catalog} />);
+  const stale = catalogs.filter(whyStale).filter(({ name }) => only === undefined || name === only);
+  if (stale.length <= 2) {
+    return stale.map((catalog) => <StaleNotice key={catalog.name} catalog={catalog} />);
+  }
+  return (
+    <Notice tone="danger" title={t("catalog.staleMany", { total: stale.length })}>
+      <ul>
+        {stale.map((catalog) => (
+          <li key={catalog.name}>
+            <Link to="/settings/catalog" search={{ name: catalog.name }}>
+              {catalog.name}
+            </Link>
+            : {whyStale(catalog)}
+          </li>
+        ))}
+      </ul>
+    </Notice>
+  );
 }

@@ -20,6 +20,8 @@ export interface Field {
   /** Makes it a checkbox, which sets this value. */
   on?: string;
   required?: boolean;
+  /** Takes a row of its own. */
+  wide?: boolean;
 }
 
 /** One of a few alternatives, such as ways to sign in. It is told by its first field. */
@@ -43,6 +45,7 @@ const hadoopConf: Field = {
   key: "hadoop-conf-dir",
   text: "hadoopConf",
   example: "/etc/hadoop/conf",
+  wide: true,
 };
 
 // biome-ignore format: one field a line
@@ -64,7 +67,7 @@ const awsModes = (prefix: string, other: string): Mode[] => [
 ];
 
 const databaseServer = (example: string): Field[] => [
-  { key: "uri", text: "sqlUri", example, required: true },
+  { key: "uri", text: "sqlUri", example, required: true, wide: true },
   { key: "jdbc.user", text: "databaseUser" },
   { key: "jdbc.password", text: "databasePassword", kind: "secret" },
 ];
@@ -135,7 +138,7 @@ export const groups: Record<CatalogType | Store | "limit", FieldGroup> = {
   s3: {
     name: "s3",
     fields: [
-      { key: "s3.endpoint", text: "endpoint", example: "http://minio:9000" },
+      { key: "s3.endpoint", text: "endpoint", example: "http://minio:9000", wide: true },
       { key: "s3.region", text: "region", example: "us-east-1" },
       { key: "s3.path-style-access", text: "addressing", kind: "addressing" },
     ],
@@ -151,7 +154,7 @@ export const groups: Record<CatalogType | Store | "limit", FieldGroup> = {
   oss: {
     name: "oss",
     fields: [
-      { key: "oss.endpoint", text: "ossEndpoint", example: "https://oss-cn-hangzhou.aliyuncs.com" },
+      { key: "oss.endpoint", text: "ossEndpoint", example: "https://oss-cn-hangzhou.aliyuncs.com", wide: true },
       { key: "client.access-key-id", text: "accessKey" },
       { key: "client.access-key-secret", text: "secretKey", kind: "secret" },
     ],

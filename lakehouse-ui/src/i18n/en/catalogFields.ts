@@ -184,7 +184,9 @@ export const catalogFields = {
     help: "Its name alone.",
   },
   azureEndpoint: {
-label: "Endpoint", help: "Empty for the one that the tables' paths name." },
+    label: "Endpoint",
+    help: "Empty for the one that the tables' paths name.",
+  },
   azureKey: {
     label: "Account key",
     help: "Stored encrypted.",

@@ -87,7 +87,8 @@ export const catalogs = {
       add: "Add a mapping",
     },
     staleSince: "The catalog {{name}} has been stale since {{time}}",
-    staleKept: "Its tables keep their last figures, and none is marked as dropped.",
+    staleKept: "Tables that could not be reached keep their last figures.",
+    staleMany: "{{total, number}} catalogs are stale",
     tabs: {
       connection: "Connection",
       engines: "Engine settings",

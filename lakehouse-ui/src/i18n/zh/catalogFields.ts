@@ -187,7 +187,9 @@ export const catalogFields: Translation<typeof english> = {
     help: "只填账户名。",
   },
   azureEndpoint: {
-label: "端点", help: "留空则使用表路径中的地址。" },
+    label: "端点",
+    help: "留空则使用表路径中的地址。",
+  },
   azureKey: {
     label: "账户密钥",
     help: "加密保存。",

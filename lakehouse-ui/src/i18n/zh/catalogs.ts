@@ -89,7 +89,8 @@ export const catalogs: Translation<typeof english> = {
       add: "添加映射",
     },
     staleSince: "数据目录 {{name}} 自 {{time}} 起数据已过时",
-    staleKept: "其中的表保留上次的数据，不会被标记为已删除。",
+    staleKept: "无法访问的表保留上次采集的数据。",
+    staleMany: "{{total, number}} 个数据目录的数据已过时",
     tabs: {
       connection: "连接",
       engines: "引擎配置",
