@@ -55,6 +55,14 @@ class Console:
         reply: Json = response.json() if response.content else {}
         return reply
 
+    def paste(self, spark_settings: str) -> Json:
+        """Returns the catalogs that lakehouse finds in a spark-defaults.conf."""
+        url, headers = f"{self._api}/catalogs/from-spark", {"Content-Type": "text/plain"}
+        response = self._session.post(url, spark_settings.encode(), headers=headers, timeout=PATIENCE_SECONDS)
+        response.raise_for_status()
+        found: Json = response.json()
+        return found
+
     def items(self, path: str, **query: Any) -> list[Json]:
         page = self.call("GET", path, limit=PAGE_SIZE, **query)
         items = list(page["items"])
