@@ -39,7 +39,7 @@ class Replicas(dict):
 
     def __init__(self, postgres, stack, folders):
         super().__init__()
-        self._postgres, self._stack, self._folders, self._numbers = postgres, stack, folders, count(1)
+        self.postgres, self._stack, self._folders, self._numbers = postgres, stack, folders, count(1)
         self._url = postgres.create_database("console")
 
     def add(self):
@@ -55,7 +55,7 @@ class Replicas(dict):
         return next(iter(self.values()))
 
     def sql(self, statements):
-        return self._postgres.sql(statements, "console")
+        return self.postgres.sql(statements, "console")
 
 
 @pytest.fixture
@@ -177,3 +177,16 @@ def test_replicas_share_the_sweeps_of_catalogs_that_hang(replicas, small_catalog
 
         console.add_catalog("healthy", "sql", small_catalog)
         assert console.sweep("healthy")["state"] == "succeeded"
+
+
+def test_replicas_outlive_a_restart_of_the_database(replicas, small_catalog):
+    replicas.any().add_catalog("small", "sql", small_catalog)
+    assert replicas.any().sweep("small")["state"] == "succeeded"
+    with replicas.postgres.stopped():
+        assert not any(console.is_ready() for console in replicas.values())
+        with pytest.raises(RuntimeError, match="503"):
+            replicas.any().tables("small")
+    for console in replicas.values():
+        console.process.wait_until("it is ready again", console.is_ready)
+        assert console.sweep("small")["state"] == "succeeded"
+        assert list(console.tables("small")) == ["db.orders"]

@@ -63,6 +63,9 @@ class Console:
         found: Json = response.json()
         return found
 
+    def is_ready(self) -> bool:
+        return answers(self._api.removesuffix("/api/v1") + "/readyz")
+
     def items(self, path: str, **query: Any) -> list[Json]:
         page = self.call("GET", path, limit=PAGE_SIZE, **query)
         items = list(page["items"])

@@ -43,6 +43,21 @@ class Postgres:
         self.sql(f'CREATE DATABASE "{quoted}"')
         return self.url(name)
 
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        """Shuts the server down, and starts it again afterwards."""
+        data = Path(self.sql("SHOW data_directory")[0][0])
+
+        def control(*arguments: str) -> None:
+            command = [str(self.programs / "pg_ctl"), "--pgdata", str(data), "--silent", *arguments]
+            subprocess.run(command, cwd=data, user=data.stat().st_uid, check=True, timeout=PATIENCE_SECONDS)
+
+        control("stop", "--mode", "fast")
+        try:
+            yield
+        finally:
+            control("start", "--log", str(data.parent / "server.log"), "--options", f"-p {self.port}")
+
 
 @contextmanager
 def start_postgres() -> Iterator[Postgres]:
