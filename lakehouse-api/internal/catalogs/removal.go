@@ -50,6 +50,7 @@ func (s *Service) finishRemoval(ctx context.Context, name string) error {
 	})
 	err := s.queue.CancelAll(whileRemoving, name)
 	if err == nil {
+		s.connections.forget(name)
 		err = s.ledger.Untrack(whileRemoving, name)
 	}
 	if errors.Is(err, errRemoved) {

@@ -17,6 +17,10 @@ import (
 	"lakehouse/api/internal/jobs"
 	"lakehouse/api/internal/secrets"
 	"lakehouse/api/internal/server/servertest"
+	"lakehouse/common/catalog"
+	"lakehouse/common/catalog/hadoop"
+	"lakehouse/common/storage"
+	"lakehouse/common/storage/local"
 )
 
 // replica is another process on the fixture's database.
@@ -162,4 +166,32 @@ func TestALateRemovalLeavesTheNextCatalogOfThatNameAlone(t *testing.T) {
 	require.NoError(t, late.Remove(t.Context(), "prod"))
 	assert.Equal(t, []string{"prod"}, f.names())
 	assert.Equal(t, []string{"prod"}, f.untracked, "only the replica that finished the removal untracked it")
+}
+
+func TestAConnectionEndsWithARemovalHereAndWithAnEditAnywhere(t *testing.T) {
+	f := newFixture(t)
+	opened := 0
+	drivers := catalogs.Drivers{
+		Catalogs: map[string]catalogs.Driver{"hadoop": func(ctx context.Context, name string, given properties, store storage.Store) (catalog.Catalog, error) {
+			opened++
+			return hadoop.Open(ctx, name, given, store)
+		}},
+		Store: func(context.Context, properties) (storage.Store, error) { return local.New(), nil },
+	}
+	replica := catalogs.New(f.db, nil, drivers, f.queue, f, servertest.Logger(t))
+	defer replica.Disconnect()
+	opensSoFar := func() int {
+		connection, err := replica.Connect(t.Context(), "prod")
+		require.NoError(t, err)
+		require.NoError(t, connection.Catalog.Close())
+		return opened
+	}
+	f.create(hadoopAt("prod", "/lake"))
+	assert.Equal(t, []int{1, 1}, []int{opensSoFar(), opensSoFar()})
+	_, err := f.Update(t.Context(), "prod", hadoopAt("prod", "/moved"))
+	require.NoError(t, err)
+	assert.Equal(t, 2, opensSoFar())
+	require.NoError(t, replica.Remove(t.Context(), "prod"))
+	f.create(hadoopAt("prod", "/moved"))
+	assert.Equal(t, 3, opensSoFar())
 }
