@@ -98,7 +98,7 @@ func (b *impatientBody) Read(buffer []byte) (int, error) {
 	timer := time.AfterFunc(b.silence, func() { b.cancel(os.ErrDeadlineExceeded) })
 	defer timer.Stop()
 	n, err := b.Reader.Read(buffer)
-	if err != nil && err != io.EOF && b.ctx.Err() != nil {
+	if err != nil && !errors.Is(err, io.EOF) && b.ctx.Err() != nil {
 		err = context.Cause(b.ctx)
 	}
 	return n, err

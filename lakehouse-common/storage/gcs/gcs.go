@@ -64,7 +64,7 @@ func (o object) describe(request objectstore.Request) storage.Object {
 }
 
 func (p *protocol) Get(ctx context.Context, file objectstore.Request) (io.ReadCloser, error) {
-	response, _, err := p.get(ctx, file, "/"+url.PathEscape(file.Key), url.Values{"alt": {"media"}}) //nolint:bodyclose // the caller does
+	response, _, err := p.get(ctx, file, "/"+url.PathEscape(file.Key), url.Values{"alt": {"media"}})
 	if err != nil {
 		return nil, p.confirmMissing(ctx, file, err)
 	}

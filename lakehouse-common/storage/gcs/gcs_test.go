@@ -18,8 +18,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/golang-jwt/jwt/v5"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/oauth2/jws"
 	"golang.org/x/text/encoding/unicode"
 
 	"lakehouse/common/fault"
@@ -87,8 +87,9 @@ func serviceAccount(t *testing.T) string {
 	private, err := rsa.GenerateKey(rand.Reader, 2048)
 	require.NoError(t, err)
 	issuer := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		claims, _ := jws.Decode(r.FormValue("assertion"))
-		if jws.Verify(r.FormValue("assertion"), &private.PublicKey) == nil && claims.Scope == readOnlyScope {
+		claims := jwt.MapClaims{}
+		_, err := jwt.ParseWithClaims(r.FormValue("assertion"), claims, func(*jwt.Token) (any, error) { return &private.PublicKey, nil })
+		if err == nil && claims["scope"] == readOnlyScope {
 			fmt.Fprint(w, `{"access_token": "issued", "expires_in": 3600}`)
 		}
 	})

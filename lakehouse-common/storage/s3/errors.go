@@ -26,7 +26,7 @@ func (c call) explain(err error) error {
 	if code == "NoSuchKey" {
 		return storage.ErrNotFound
 	}
-	response := responseOf(err)
+	response := responseOf(err) //nolint:bodyclose // the SDK has closed it
 	if response == nil || response.StatusCode < http.StatusMultipleChoices {
 		return c.explainNoReply(err)
 	}
@@ -125,7 +125,7 @@ func responseOf(err error) *http.Response {
 }
 
 func redirectedRegion(err error) string {
-	response := responseOf(err)
+	response := responseOf(err) //nolint:bodyclose // the SDK has closed it
 	if response == nil {
 		return ""
 	}
