@@ -42,7 +42,6 @@ linters:
             - { pkg: github.com/gin-gonic, desc: lakehouse-common serves no HTTP }
             - { pkg: github.com/danielgtaylor/huma, desc: lakehouse-common serves no HTTP }
             - { pkg: gorm.io, desc: lakehouse-common has no database of its own }
-            - { pkg: github.com/riverqueue, desc: lakehouse-common schedules nothing }
             - { pkg: github.com/robfig/cron, desc: lakehouse-common schedules nothing }
         cloud-sdks-stay-in-drivers:
           files:

@@ -52,12 +52,6 @@ func Open(ctx context.Context, settings config.Config, options Options) (*App, e
 	if err != nil {
 		return nil, err
 	}
-	if settings.Database != nil {
-		// First, so that a start with no key leaves an empty database empty.
-		if _, err := box.Fingerprint(); err != nil {
-			return nil, err
-		}
-	}
 	db, err := settings.OpenDatabase(ctx)
 	if err != nil {
 		return nil, err

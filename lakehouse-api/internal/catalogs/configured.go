@@ -24,7 +24,7 @@ func (s *Service) Recover(ctx context.Context) error {
 			if err := s.finishRemoval(ctx, saved.Name); err != nil {
 				return fmt.Errorf("removing the catalog %s: %w", saved.Name, err)
 			}
-		} else if _, err := s.definitionOf(saved); err != nil {
+		} else if _, err := s.definitionOf(saved); err != nil && saved.SealedSecrets != keptInFile {
 			s.logger.Warn("a catalog cannot be collected as saved", "catalog", saved.Name, "error", err)
 		}
 	}
@@ -36,6 +36,7 @@ func (s *Service) Configure(ctx context.Context, definitions []Definition) error
 	for _, definition := range definitions {
 		definition, err := definition.Checked()
 		if err == nil {
+			s.inFile.Store(definition.Name, definition)
 			err = s.configure(ctx, definition)
 		}
 		if err != nil {
@@ -109,7 +110,7 @@ func (s *Service) configure(ctx context.Context, definition Definition) error {
 			return errBeingRemoved
 		} else if saved.Origin == FromAPI {
 			s.logger.Warn("the config file replaces a catalog that was added through the API", "catalog", saved.Name)
-		} else if known, err := s.definitionOf(saved); err == nil && known.equal(definition) {
+		} else if known, err := s.definitionOf(saved); err == nil && known.equal(definition) && (s.keyless || saved.SealedSecrets != keptInFile) {
 			action = ""
 			return nil
 		}

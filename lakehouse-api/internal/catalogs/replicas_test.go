@@ -31,7 +31,11 @@ func (f *fixture) replica(key string) *catalogs.Service {
 	queue, err := jobs.New(db, f.dir, servertest.Logger(f.t))
 	require.NoError(f.t, err)
 	f.t.Cleanup(func() { assert.NoError(f.t, queue.Close()) })
-	return catalogs.New(db, box, catalogs.Drivers{}, queue, f, servertest.Logger(f.t))
+	drivers := catalogs.Drivers{
+		Catalogs: map[string]catalogs.Driver{"rest": f.openIndiscreetly},
+		Store:    func(context.Context, properties) (storage.Store, error) { return local.New(), nil },
+	}
+	return catalogs.New(db, box, drivers, queue, f, servertest.Logger(f.t))
 }
 
 func (f *fixture) execute(statement string) {
@@ -132,18 +136,56 @@ func TestReplicasMustShareTheSecretKey(t *testing.T) {
 	const key, other = "the key of the first replica", "the key of another replica"
 	f := newFixture(t)
 	check := func(key string) error { return f.replica(key).CheckSharedKey(t.Context()) }
-	assert.ErrorContains(t, check(""), "openssl rand")
 	_, err := f.replica(key).Create(t.Context(), withSecrets())
 	require.NoError(t, err)
 	assert.ErrorContains(t, check(other), "opens none", "as after a move from SQLite")
+	assert.ErrorContains(t, check(""), "opens none")
 	require.NoError(t, check(key))
 	require.NoError(t, check(key))
+	assert.ErrorContains(t, check(""), "LAKEHOUSE_SECRET_KEY")
 
 	err = check(other)
 	require.ErrorContains(t, err, "LAKEHOUSE_SECRET_KEY")
 	f.execute(strings.Split(err.Error(), `"`)[1])
 	assert.NoError(t, check(other), "the advice works")
 	assert.Error(t, check(key))
+}
+
+func TestReplicasWithNoKeyTakeSecretsFromTheirOwnFiles(t *testing.T) {
+	f := newFixture(t)
+	start := func(key string, file ...catalogs.Definition) *catalogs.Service {
+		replica := f.replica(key)
+		require.NoError(t, replica.CheckSharedKey(t.Context()))
+		require.NoError(t, replica.Configure(t.Context(), file))
+		return replica
+	}
+	listed := withSecrets()
+	problem := func(replica *catalogs.Service) string {
+		saved, err := replica.Get(t.Context(), listed.Name)
+		require.NoError(t, err)
+		return saved.Problem
+	}
+	first, second, fileless := start("", listed), start("", listed), start("")
+	for _, replica := range []*catalogs.Service{first, second} {
+		_, _ = replica.Connect(t.Context(), listed.Name)
+		assert.Equal(t, listed.Properties, f.opened)
+		f.opened = nil
+	}
+	assert.Contains(t, problem(fileless), "the same file")
+
+	added := withSecrets()
+	added.Name = "added"
+	_, err := first.Create(t.Context(), added)
+	assert.ErrorContains(t, err, "set LAKEHOUSE_SECRET_KEY")
+
+	moved := withSecrets()
+	moved.Properties["uri"] = "https://elsewhere.example.com"
+	assert.Empty(t, problem(start("", moved)))
+	assert.Contains(t, problem(first), "the same file", "its secrets are not for the new address")
+
+	const key = "a key that came later"
+	start(key, moved)
+	assert.Empty(t, problem(start(key)))
 }
 
 // slowLedger lets something happen before it writes, as a replica that was frozen would.

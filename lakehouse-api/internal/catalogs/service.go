@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"gorm.io/gorm"
@@ -47,6 +48,10 @@ type Service struct {
 	logger  *slog.Logger
 
 	connections connectionCache
+	// keyless is set on a shared database when no secret key was given.
+	keyless bool
+	// inFile holds the Definition of each catalog in this process's config file.
+	inFile sync.Map
 }
 
 // New returns the service.

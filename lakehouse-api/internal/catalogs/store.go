@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"lakehouse/api/internal/database"
+	"lakehouse/api/internal/secrets"
 	"lakehouse/api/internal/server"
 )
 
@@ -95,7 +96,14 @@ func (s *Service) save(tx *gorm.DB, saved record, definition Definition, origin 
 
 	shown, secret := splitSecrets(definition.Properties)
 	saved.Properties, saved.SealedSecrets = shown, ""
-	if len(secret) > 0 {
+	switch {
+	case len(secret) == 0:
+	case s.keyless && origin == FromConfig:
+		saved.SealedSecrets = keptInFile
+	case s.keyless:
+		return server.Errorf(server.CodeUnavailable, "a secret cannot be saved without a key that all replicas share; "+
+			"set %s to the same value on each, such as one from `openssl rand -base64 32`, and restart them", secrets.KeyVariable)
+	default:
 		encoded, err := json.Marshal(secret)
 		if err != nil {
 			return err
@@ -113,8 +121,11 @@ func (s *Service) definitionOf(saved record) (Definition, error) {
 		Name: saved.Name, Type: saved.Type, Schedule: saved.Schedule, TimeZone: saved.TimeZone, AllowWrites: saved.AllowWrites,
 		Include: saved.IncludeTables, Exclude: saved.ExcludeTables, PathMap: saved.PathMap, Properties: maps.Clone(saved.Properties),
 	}
-	if saved.SealedSecrets == "" {
+	switch saved.SealedSecrets {
+	case "":
 		return definition, nil
+	case keptInFile:
+		return s.withSecretsFromFile(definition)
 	}
 	encoded, err := s.box.Open(saved.Name, saved.SealedSecrets)
 	if err != nil {

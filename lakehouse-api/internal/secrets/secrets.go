@@ -91,15 +91,14 @@ func (b *Box) Open(owner, sealed string) ([]byte, error) {
 	return nil, fmt.Errorf("the saved secrets cannot be decrypted: %s; restore the original key, or enter the secrets again", cause)
 }
 
-// Fingerprint identifies the key that Seal uses, and does not reveal it. It
-// makes no key file, which on each of several replicas would be another.
+// Fingerprint identifies the key that Seal uses, and does not reveal it. It is
+// empty if there is no key yet.
 func (b *Box) Fingerprint() (string, error) {
 	key := b.key
 	if key == "" {
 		var err error
 		if key, err = b.readKeyFile(); errors.Is(err, fs.ErrNotExist) {
-			return "", fmt.Errorf("on PostgreSQL all replicas need one key to the catalogs' secrets; set %s to the same value on each, "+
-				"such as one from `openssl rand -base64 32` or, after a move from SQLite, the contents of %s", KeyVariable, KeyFile)
+			return "", nil
 		} else if err != nil {
 			return "", err
 		}
