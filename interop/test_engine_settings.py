@@ -4,11 +4,14 @@ from dataclasses import replace
 
 import pytest
 
+from harness.aws import start_gateway, start_moto
 from harness.engine_settings import filled_in, read_with_pyiceberg, read_with_spark
 from harness.hadoop_lakes import hive_lake
 from harness.lakes import Lake
 from harness.postgres import start_postgres
 from harness.processes import HOST
+from harness.seaweed import READER, REGION
+from test_aws import SIGV4, glue_lake
 
 IDS = [1, 2, 3]
 
@@ -81,6 +84,20 @@ def test_spark_reads_with_the_settings(lakes, spark, console, postgres, metastor
         definition = {key: catalog[key] for key in ("name", "type", "properties")} | {"include": [lake.name]}
         steps = console.call("POST", "/catalogs/test", definition)["steps"]
         assert [step["status"] for step in steps] == ["passed"] * 5, steps
+
+
+def test_spark_reads_glue_and_signs_requests(lakes, spark, console, tmp_path):
+    signed = replace(lakes, name="conf_sigv4").reference_rest()
+    with start_moto(tmp_path) as moto, start_gateway(tmp_path, signed.ours["uri"]) as gateway:
+        glue = {"glue.endpoint": moto.endpoint, "s3.endpoint": moto.endpoint, "client.region": REGION}
+        keys = {"client.access-key-id": READER.access, "client.secret-access-key": READER.secret}
+        cases = [
+            replace(glue_lake(moto, "conf_glue"), ours=glue | keys),
+            replace(signed, ours=signed.ours | SIGV4 | {"uri": gateway.uri}),
+        ]
+        tables = [add(lake, spark, console) for lake in cases]
+        settings = "".join(filled_in(console, lake.name, "spark", lake.ours) for lake in cases)
+        assert read_with_spark(settings, tables, tmp_path) == dict.fromkeys(tables, IDS)
 
 
 @pytest.mark.parametrize("kind", ["sql_s3", "reference_rest", "seaweed_rest"])
