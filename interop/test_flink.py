@@ -2,8 +2,14 @@
 
 from collections import Counter
 
+import pytest
+
+from harness.engine_settings import filled_in
 from harness.files import identity
 from harness.flink import run_flink
+from harness.lakes import Lake
+from harness.postgres import start_postgres
+from harness.processes import HOST
 from test_spark import Story
 
 SOURCE = """CREATE TEMPORARY TABLE default_catalog.default_database.changes (n BIGINT) WITH (
@@ -18,11 +24,21 @@ WRITER = "Flink job on sales.accounts"
 POSITION_DELETES, EQUALITY_DELETES = "1", "2"
 
 
-def test_flink_upserts(lakes, tmp_path_factory, spark, follow):
-    lake = lakes.hadoop_local()
+@pytest.fixture
+def lake(tmp_path):
+    with start_postgres() as server:
+        server.create_database("lake")
+        uri, warehouse = f"jdbc:postgresql://{HOST}:{server.port}/lake", f"file://{tmp_path}"
+        ours = {"uri": uri, "warehouse": warehouse, "jdbc.user": server.user, "jdbc.password": server.password}
+        yield Lake("lake", "jdbc", ours, ours | {"type": "jdbc"}, [str(tmp_path)])
+
+
+def test_flink_upserts(lake, tmp_path_factory, spark, follow):
     table = follow(lake, "sales.accounts")
-    options = f"'type' = 'iceberg', 'catalog-type' = 'hadoop', 'warehouse' = '{lake.spark['warehouse']}'"
-    catalog = f"CREATE CATALOG lake WITH ({options})"
+    # Flink is given the catalog as lakehouse writes it.
+    table.console.add_catalog(lake.name, lake.type, lake.ours)
+    catalog = filled_in(table.console, lake.name, "flink", lake.ours)
+    table.console.call("DELETE", f"/catalogs/{lake.name}")
 
     results = run_flink(
         tmp_path_factory.mktemp("flink"),

@@ -1,9 +1,9 @@
-"""Spark 3.3 with Iceberg 1.3 writes a table, and its own metadata tables give the right figures."""
+"""Spark 3.3 with Iceberg 1.3 writes to HDFS and a Hive Metastore, and its own metadata tables give the right figures."""
 
 import pytest
 
 from comparison import Comparison
-from harness.files import Files
+from harness.hadoop_lakes import HdfsFiles, hadoop_lake, hive_lake
 from harness.old_spark import OldSpark
 from test_spark import COLUMNS, Story, rows
 
@@ -16,13 +16,15 @@ def old_spark(tmp_path_factory):
 
 
 @pytest.mark.parametrize("version", [1, 2])
-def test_old_spark(version, old_spark, lakes, console, seaweed, tmp_path_factory):
-    lake = lakes.hadoop_local()
+def test_old_spark(version, old_spark, metastore, hdfs, console, seaweed, tmp_path_factory):
+    name = f"old_v{version}"
+    lake = hadoop_lake(name, hdfs) if version == 1 else hive_lake(name, metastore, hdfs)
     old_spark.add_catalog(lake.name, lake.spark)
-    table = Comparison(lake, "sales.orders", old_spark, console, Files(seaweed), seaweed, tmp_path_factory)
+    table = Comparison(lake, f"{name}.orders", old_spark, console, HdfsFiles(seaweed, hdfs), seaweed, tmp_path_factory)
     story = Story(old_spark, table)
     properties = f"TBLPROPERTIES ('format-version' = {version})"
     story.step(
+        f"CREATE NAMESPACE {name}.{name}",
         f"CREATE TABLE {{T}} {COLUMNS} USING iceberg PARTITIONED BY (region) {properties}",
         "INSERT INTO {T} " + rows(0, 400),
     )
@@ -36,8 +38,8 @@ def test_old_spark(version, old_spark, lakes, console, seaweed, tmp_path_factory
         "CALL {P}.rewrite_data_files(table => '{T}', options => map('rewrite-all', 'true'))",
     )
     assert story.expire().summary["snapshots"] == 2, "main and the tag"
-    table.check_newcomers()
+    table.check_unchanged()
 
-    assert list(table.live_bytes_by_writer()) == ["Spark job on sales.orders"]
+    assert list(table.live_bytes_by_writer()) == [f"Spark job on {table.table}"]
     [run] = {commit["run_id"] for commit in console.items(f"/tables/{table.id}/commits")} - {""}
     assert f"spark.app.id={run}" == "=".join(old_spark.sql("SET spark.app.id")[0])

@@ -20,7 +20,7 @@ class SeparateSpark:
         self._log = folder / "spark.log"
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
-                [python, "-P", Path(__file__).with_name("old_spark_process.py"), json.dumps(settings)],
+                [python, "-P", Path(__file__).with_name("separate_spark_process.py"), json.dumps(settings)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
