@@ -38,6 +38,12 @@ func Hive() Folder {
 	return Folder{"hive-conf-dir", "HIVE_CONF_DIR", []string{"hive-site.xml", "metastore-site.xml"}}
 }
 
+// WithFilesOf returns a folder in which the other's files are looked for too.
+func (f Folder) WithFilesOf(other Folder) Folder {
+	f.files = slices.Concat(f.files, other.files)
+	return f
+}
+
 // Load reads the folders, of which later ones win, and puts the properties on top.
 func Load(properties map[string]string, folders ...Folder) (Conf, error) {
 	files := siteFiles{values: map[string]string{}, final: map[string]bool{}}

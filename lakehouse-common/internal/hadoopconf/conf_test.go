@@ -74,10 +74,10 @@ func TestReferences(t *testing.T) {
 	conf, err := load(t, words{"core-site.xml": site(
 		"host.east", "nn1", "nested", "${host.${env.SITE}}:${port}", "loop", "a${loop}${loop}", "unknown", "${nothing}",
 		"fallbacks", "${env.EMPTY:-a} ${env.EMPTY-b} ${env.NO_SUCH_VARIABLE-c} ${env:SITE} ${user.name}",
-	)}, words{"hadoop.port": "8020", "hadoop.own": "${host.east}", "hadoop.prying": "${env.SITE}"})
+	)}, words{"hadoop.port": "8020", "hadoop.own": "${host.east}", "hadoop.prying": "${env.SITE} ${token}", "token": "hidden"})
 	require.NoError(t, err)
 	for key, want := range (words{
-		"nested": "nn1:8020", "unknown": "${nothing}", "fallbacks": "a  c east ann", "own": "nn1", "prying": "${env.SITE}",
+		"nested": "nn1:8020", "unknown": "${nothing}", "fallbacks": "a  c east ann", "own": "nn1", "prying": "${env.SITE} ${token}",
 	}) {
 		assert.Equal(t, want, conf.Get(key))
 	}

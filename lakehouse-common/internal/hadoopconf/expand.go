@@ -5,6 +5,8 @@ import (
 	"os/user"
 	"regexp"
 	"strings"
+
+	"lakehouse/common/catalog"
 )
 
 // maxExpansions ends references that go in circles.
@@ -23,7 +25,7 @@ func replace(value string, lookUp func(name string) (string, bool)) string {
 	})
 }
 
-// expand replaces references to other settings.
+// expand replaces references to other settings, but for secrets, which must not find their way into an address or an error.
 func (c Conf) expand(value string) string {
 	budget := maxExpansions
 	for {
@@ -33,7 +35,7 @@ func (c Conf) expand(value string) string {
 				found, ok = c.fromFiles[name]
 			}
 			budget--
-			return found, ok && budget >= 0
+			return found, ok && budget >= 0 && !catalog.IsSecret(name)
 		})
 		if expanded == value {
 			return value

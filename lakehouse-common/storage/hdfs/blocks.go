@@ -80,7 +80,7 @@ func (s *blockSource) concatenate(blocks []wire.Message, length uint64) (io.Read
 
 func (f file) Read(buffer []byte) (int, error) {
 	n, err := f.Reader.Read(buffer)
-	if err == nil || err == io.EOF { //nolint:errorlint // Only the bare value is the end of the file.
+	if err == nil || err == io.EOF {
 		return n, err
 	}
 	s := f.source

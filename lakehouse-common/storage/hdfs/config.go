@@ -49,6 +49,9 @@ func readConfig(properties map[string]string) (config, error) {
 	const protection = "dfs.data.transfer.protection"
 	if names := conf.List(protection); len(names) > 0 {
 		c.dataNode.protection = slices.Min(kerberos.ParseProtection(read, protection, names)).String()
+	} else if c.nameNode.Login != nil && !c.nameNode.MayFallBack {
+		// Under Kerberos a data node only starts with SASL or on a privileged port.
+		c.dataNode.protection = kerberos.Plain.String()
 	}
 	return c, read.Err()
 }

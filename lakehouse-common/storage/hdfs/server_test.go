@@ -152,6 +152,7 @@ func TestServerWithOtherSecurity(t *testing.T) {
 			"hadoop.ipc.client.fallback-to-simple-auth-allowed", "true"), path, "four")
 		return
 	}
+	expectContent(t, open(t, c.Properties, "hadoop-conf-dir", ""), "hdfs://"+c.NameNodes[1]+c.folder+"/file", "four")
 	storagetest.ExpectFault(t, open(t, c.Properties, authentication, "simple"), path, fault.Unauthenticated, "asks for Kerberos")
 	storagetest.ExpectFault(t, open(t, c.Properties, "hadoop.dfs.namenode.kerberos.principal", "nn/_HOST"), path, fault.Unauthenticated, "hdfs/localhost")
 }

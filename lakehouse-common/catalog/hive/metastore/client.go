@@ -60,6 +60,9 @@ func (c *Client) Probe(ctx context.Context) (catalog.Contact, error) {
 			return err
 		})
 	})
+	for i, err := range outcomes {
+		outcomes[i] = c.config.diagnose(ctx, c.config.addresses[i], err)
+	}
 	if ctx.Err() != nil {
 		return catalog.Contact{}, ctx.Err()
 	}

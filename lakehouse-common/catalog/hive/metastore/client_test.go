@@ -167,6 +167,7 @@ func TestPropertiesWinOverHiveSite(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "Hive Metastore at "+want.Address, contact.Server, key)
 	}
+	assert.NoError(t, currentOrders(t.Context(), open(t, map[string]string{"hadoop-conf-dir": folder})), "beside Hadoop's files")
 }
 
 func TestWrongSettings(t *testing.T) {

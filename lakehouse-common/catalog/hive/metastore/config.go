@@ -46,7 +46,7 @@ type config struct {
 func spellings(name string) []string { return []string{"metastore." + name, "hive.metastore." + name} }
 
 func readConfig(properties map[string]string) (config, error) {
-	conf, err := hadoopconf.Load(properties, hadoopconf.Hadoop(), hadoopconf.Hive())
+	conf, err := hadoopconf.Load(properties, hadoopconf.Hadoop().WithFilesOf(hadoopconf.Hive()), hadoopconf.Hive())
 	if err != nil {
 		return config{}, err
 	}

@@ -45,10 +45,6 @@ func (c config) dial(ctx context.Context, address string) (*connection, error) {
 	conn := &connection{Link: link}
 	if err := conn.greet(ctx, c); err != nil {
 		_ = link.Close()
-		if c.login == nil && (errors.Is(err, failover.ErrCut) || errors.Is(err, failover.ErrGarbled)) && c.speaksSASL(ctx, address) {
-			return nil, fault.New(fault.Unauthenticated,
-				"set kerberos.keytab and hive.metastore.sasl.enabled=true, or check that the port is not HiveServer2's", "%s asks for Kerberos", link.Name)
-		}
 		return nil, err
 	}
 	return conn, nil

@@ -3,9 +3,11 @@ package metastore
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
+	"lakehouse/common/fault"
 	"lakehouse/common/internal/failover"
 	"lakehouse/common/internal/kerberos"
 )
@@ -57,7 +59,16 @@ func authenticate(stream io.ReadWriter, session *kerberos.Session, server string
 	return err
 }
 
-// speaksSASL tells why a server hung up on a plain request. One that wants SASL says so only to a mechanism that it lacks.
+// diagnose tells why a server hung up on a plain request, where it can.
+func (c config) diagnose(ctx context.Context, address string, err error) error {
+	if c.login == nil && (errors.Is(err, failover.ErrCut) || errors.Is(err, failover.ErrGarbled)) && c.speaksSASL(ctx, address) {
+		return fault.New(fault.Unauthenticated, "set kerberos.keytab and hive.metastore.sasl.enabled=true, or check that the port is not HiveServer2's",
+			"%s asks for Kerberos", c.server(address).Name)
+	}
+	return err
+}
+
+// speaksSASL offers a mechanism that no server has, as only then does one say what it wants.
 func (c config) speaksSASL(ctx context.Context, address string) bool {
 	link, err := failover.Dial(ctx, c.server(address), c.connectTimeout)
 	if err != nil {
