@@ -90,6 +90,8 @@ def _server_settings(kdc: Kdc | None) -> dict[str, str]:
     settings = {
         "hadoop.proxyuser.lakehouse.hosts": HOST,
         "hadoop.proxyuser.lakehouse.users": PROXIED_USER,
+        "hadoop.proxyuser.hive.hosts": HOST,
+        "hadoop.proxyuser.hive.users": "*",
         "hadoop.security.group.mapping": "org.apache.hadoop.security.NullGroupsMapping",
         # Small, so that a file of a megabyte has several.
         "dfs.blocksize": "1m",
@@ -125,7 +127,7 @@ def start_hdfs(folder: Path, kdc: Kdc | None = None, more: Mapping[str, str] | N
     conf_dir = _write_conf(folder / "conf", settings)
     server_conf = _write_conf(folder / "server-conf", settings | _server_settings(kdc) | dict(more or {}))
     class_path = [server_conf, *installed("install-jars.sh", "hdfs").glob("*.jar"), *spark_jars(without=("hive",))]
-    command = java_command("HdfsCluster.java", folder, class_path, kdc and kdc.krb5_conf)
+    command = java_command("HdfsCluster.java", folder, class_path, kdc.krb5_conf if kdc else None)
     with running([*command, str(folder), *map(str, ports)], folder / "hdfs.log") as process:
         process.wait_until("HDFS is up", lambda: listens(ports[0]))
         yield Hdfs(settings, conf_dir, name_nodes, f"hdfs://localhost:{ports[3]}", f"http://{HOST}:{ports[0]}")

@@ -54,7 +54,7 @@ class Kdc:
 @contextmanager
 def start_kdc(folder: Path) -> Iterator[Kdc]:
     [port] = free_ports(1)
-    kdc = Kdc(folder, installed("install-kerberos.sh"))
+    kdc = Kdc(folder, installed("install-conda.sh", "krb5", "1.22.2"))
     kdc.krb5_conf.write_text(f"""[libdefaults]
   default_realm = {REALM}
   dns_lookup_kdc = false

@@ -76,7 +76,9 @@ def start_metastore(
         write_site_file(server_conf / name, (hdfs.settings if hdfs else {}) | server | shared)
     settings = shared | {"hive.metastore.uris": uri}
     write_site_file(folder / "conf" / "hive-site.xml", settings)
-    command = java_command("MetastoreServer.java", folder, [server_conf, *_jars(version)], kdc and kdc.krb5_conf)
+    command = java_command(
+        "MetastoreServer.java", folder, [server_conf, *_jars(version)], kdc.krb5_conf if kdc else None
+    )
     with running([*command, "-p", str(port)], folder / "metastore.log") as process:
         process.wait_until("the metastore listens", lambda: listens(port))
         yield Metastore(uri, version, warehouse, settings, folder / "conf")
