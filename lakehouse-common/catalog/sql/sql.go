@@ -108,7 +108,7 @@ func (c sqlCatalog) rows(ctx context.Context, condition string, args ...any) (ro
 			return err
 		}
 		if len(columns) == 0 {
-			return fault.New(fault.Other, s.noTableAdvice, "it has no table iceberg_tables")
+			return fault.New(fault.Other, s.noTableAdvice, "there is no table iceberg_tables")
 		}
 		// The second schema version keeps views here too. Rows from before the upgrade have no type.
 		kind := "'TABLE'"
@@ -151,7 +151,7 @@ func (c sqlCatalog) checkName(s session) error {
 		return nil
 	}
 	slices.Sort(names)
-	return fault.New(fault.Other, "set catalog-name to one of: "+strings.Join(slices.Compact(names), ", "), "it has no catalog named %q", c.name)
+	return fault.New(fault.Other, "set catalog-name to one of: "+strings.Join(slices.Compact(names), ", "), "there is no catalog named %q", c.name)
 }
 
 func scanRow(rows *sql.Rows) (row row, err error) {
