@@ -163,6 +163,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	a.Jobs.Start(ctx)
 	background.Go(func() { scheduler.Run(ctx) })
+	background.Go(func() { a.Catalogs.KeepFinishingRemovals(ctx) })
 	background.Go(func() { stop(a.untilSuperseded(ctx)) })
 	err = api.Serve(ctx, listener)
 	if cause := context.Cause(ctx); errors.Is(cause, database.ErrNewerSchema) {

@@ -71,7 +71,7 @@ func (s *Service) removeUnlessHeld(ctx context.Context, names []string) (held []
 		hidden := false
 		err := s.db.Write(ctx, func(tx *gorm.DB) error {
 			saved, found, err := findToChange(tx, name)
-			if err != nil || !found || saved.Origin != FromConfig {
+			if err != nil || !found || saved.Origin != FromConfig || saved.Removing {
 				return err
 			}
 			if listed, err := isHeld(tx, name); err != nil || listed {
@@ -83,9 +83,8 @@ func (s *Service) removeUnlessHeld(ctx context.Context, names []string) (held []
 		})
 		if err == nil && hidden {
 			s.logger.Warn("a catalog has left the config file, so it is no longer collected or charged; its history stays", "catalog", name)
-			if err = s.finishRemoval(ctx, name); err == nil {
-				err = s.auditConfig(ctx, removeAction, name)
-			}
+			// The audit comes first, as another replica may be the one to finish.
+			err = errors.Join(s.auditConfig(ctx, removeAction, name), s.finishRemoval(ctx, name))
 		}
 		if err != nil {
 			return names, fmt.Errorf("removing the catalog %s: %w", name, err)

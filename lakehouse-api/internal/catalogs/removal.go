@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"gorm.io/gorm"
 
 	"lakehouse/api/internal/database"
+	"lakehouse/api/internal/jobs"
 )
+
+const removalInterval = 5 * time.Second
 
 // Remove stops collecting a catalog and charging for its tables. Their history stays.
 func (s *Service) Remove(ctx context.Context, name string) error {
@@ -32,6 +36,27 @@ func (s *Service) Remove(ctx context.Context, name string) error {
 // hide begins a removal. No new sweep can open the catalog after it.
 func (r *record) hide(tx *gorm.DB) error {
 	return tx.Model(r).Update("removing", true).Error
+}
+
+// KeepFinishingRemovals takes up, until ctx ends, the removals whose replica has died or
+// lost the database. Their catalogs are hidden, but their tables are still charged.
+func (s *Service) KeepFinishingRemovals(ctx context.Context) {
+	trouble := jobs.Complaint{Logger: s.logger, Message: "cannot finish removing a catalog"}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(removalInterval):
+		}
+		var names []string
+		err := s.db.Read(context.WithoutCancel(ctx)).Model(&record{}).Where("removing").Order("name").Pluck("name", &names).Error
+		for _, name := range names {
+			err = errors.Join(err, s.finishRemoval(ctx, name))
+		}
+		if ctx.Err() == nil {
+			trouble.Note(err)
+		}
+	}
 }
 
 var errRemoved = errors.New("the catalog has been removed already")

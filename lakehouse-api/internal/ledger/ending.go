@@ -12,23 +12,28 @@ import (
 
 // Drop stops charging a table that its catalog no longer has. Its history stays.
 func (l *Ledger) Drop(ctx context.Context, tableID int64) error {
-	return l.end(ctx, tableID, stateDropped)
+	return l.end(ctx, tableRow{ID: tableID}, stateDropped)
 }
 
 // Exclude stops charging a table that is no longer collected. Its history
 // stays, and carries on if it is collected again.
 func (l *Ledger) Exclude(ctx context.Context, tableID int64) error {
-	return l.end(ctx, tableID, stateUntracked)
+	return l.end(ctx, tableRow{ID: tableID}, stateUntracked)
 }
 
-// Untrack excludes every table of a catalog that is being removed.
+// Untrack excludes every table of a catalog that is being removed. Several
+// replicas may do so at once, and another catalog may take up a table that one has excluded.
 func (l *Ledger) Untrack(ctx context.Context, catalogName string) error {
 	tables, err := l.Tracked(ctx, catalogName)
 	if err != nil {
 		return err
 	}
 	for _, table := range tables {
-		if err := l.Exclude(ctx, table.ID); err != nil {
+		err := errSuperseded
+		for errors.Is(err, errSuperseded) {
+			err = l.end(ctx, tableRow{ID: table.ID, Catalog: catalogName}, stateUntracked)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -45,16 +50,17 @@ func (l *Ledger) NoteListing(ctx context.Context, catalogName string, atMs int64
 	})
 }
 
-func (l *Ledger) end(ctx context.Context, tableID int64, state string) error {
+// end does nothing unless a tracked table has the fields that are set in which.
+func (l *Ledger) end(ctx context.Context, which tableRow, state string) error {
 	var table tableRow
 	var endedMs, settledMs int64
 	var moves []inventory.Move
 	// Measuring every file is too slow for the one writer connection.
 	err := l.db.Snapshot(ctx, func(tx *gorm.DB) error {
-		if err := tx.Where("ended_ms IS NULL").Take(&table, tableID).Error; err != nil {
+		if err := tx.Where("ended_ms IS NULL").Where(&which).Take(&table).Error; err != nil {
 			return err
 		}
-		archive := storedArchive{tx, tableID}
+		archive := storedArchive{tx, table.ID}
 		stored, err := archive.state()
 		if err != nil {
 			return err
@@ -73,8 +79,8 @@ func (l *Ledger) end(ctx context.Context, tableID int64, state string) error {
 		if err := lockRegistrations(tx, table.Identity); err != nil {
 			return err
 		}
-		claimed := tx.Table("tables").
-			Where("id = ? AND ended_ms IS NULL AND metadata_location = ? AND collected_ms IS NOT DISTINCT FROM ?", tableID, table.MetadataLocation, table.CollectedMs).
+		claimed := tx.Table("tables").Where("id = ? AND catalog = ?", table.ID, table.Catalog).
+			Where("ended_ms IS NULL AND metadata_location = ? AND collected_ms IS NOT DISTINCT FROM ?", table.MetadataLocation, table.CollectedMs).
 			Update("update_token", "")
 		if claimed.Error != nil {
 			return claimed.Error
@@ -85,7 +91,7 @@ func (l *Ledger) end(ctx context.Context, tableID int64, state string) error {
 		if table.State == statePending {
 			return tx.Delete(&table).Error
 		}
-		book, err := l.book(tx, tableID)
+		book, err := l.book(tx, table.ID)
 		if err != nil {
 			return err
 		}
