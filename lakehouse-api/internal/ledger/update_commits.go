@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"lakehouse/api/internal/database"
+	"lakehouse/api/internal/secrets"
 )
 
 const commitColumns = `number, snapshot_id, parent_id, run, run_id, writer_id, engine_version, operation,
@@ -27,7 +28,7 @@ func (u *tableUpdate) storeCommits() error {
 					c.Snapshot.TimestampMs, c.AtMs, int64(u.book.Calendar.DayAt(c.AtMs)), c.ImplausibleTime,
 					c.Added.Bytes, c.Added.DataFiles+c.Added.DeleteFiles, c.Added.Records,
 					c.Removed.Bytes, c.Removed.DataFiles+c.Removed.DeleteFiles, c.Removed.Records,
-					strings.ToValidUTF8(c.Problem, "\ufffd"), toJSON(withoutSecrets(c.Snapshot.Summary)))
+					strings.ToValidUTF8(c.Problem, "\ufffd"), toJSON(secrets.Masked(c.Snapshot.Summary)))
 			}
 		})
 	if err != nil {

@@ -5,11 +5,10 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"lakehouse/api/internal/database"
+	"lakehouse/api/internal/secrets"
 	"lakehouse/api/internal/usage"
-	"lakehouse/common/catalog"
 	"lakehouse/common/metadata"
 )
 
@@ -29,7 +28,7 @@ func (u *tableUpdate) storeDetails() error {
 	if err := u.tx.Select(detailsColumns).Where("table_id = ?", u.before.ID).Limit(1).Find(&before).Error; err != nil {
 		return err
 	}
-	after := detailsRow{Properties: withoutSecrets(u.sighting.Version.Table.Properties), Refs: u.refs(), FileSizes: u.fileSizes()}
+	after := detailsRow{Properties: secrets.Masked(u.sighting.Version.Table.Properties), Refs: u.refs(), FileSizes: u.fileSizes()}
 	u.noteDifferences("property", before.Properties, after.Properties, true)
 	// A branch that moves on is told by its commits.
 	u.noteDifferences("branch", refTargets(before.Refs, "branch"), refTargets(after.Refs, "branch"), false)
@@ -39,28 +38,6 @@ func (u *tableUpdate) storeDetails() error {
 		ON CONFLICT (table_id) DO UPDATE SET properties = excluded.properties, refs = excluded.refs,
 			file_sizes = excluded.file_sizes, inventory = excluded.inventory`,
 		u.before.ID, toJSON(after.Properties), toJSON(after.Refs), toJSON(after.FileSizes), u.encodedState).Error
-}
-
-// withoutSecrets masks credentials: some engines copy their storage settings into the table.
-func withoutSecrets(values map[string]string) map[string]string {
-	shown := make(map[string]string, len(values))
-	for key, value := range values {
-		if shown[key] = value; catalog.IsSecret(key) && !namesColumns(key) {
-			shown[key] = "********"
-		}
-	}
-	return shown
-}
-
-// namesColumns spares settings such as primary-key, and those of a column called token.
-func namesColumns(key string) bool {
-	key = strings.NewReplacer("_", "-", ".", "-").Replace(strings.ToLower(key))
-	for _, part := range []string{"primary-key", "partition-key", "sort-key", "-column-"} {
-		if strings.Contains(key, part) {
-			return true
-		}
-	}
-	return false
 }
 
 func (u *tableUpdate) refs() []Ref {

@@ -1,9 +1,9 @@
 package listings
 
 import (
-	"maps"
-
 	"gorm.io/gorm"
+
+	"lakehouse/api/internal/secrets"
 )
 
 type versionRow struct {
@@ -20,8 +20,7 @@ func (versionRow) TableName() string { return "view_versions" }
 
 // storeView adds the versions that are new, and marks those that the catalog no longer has.
 func storeView(tx *gorm.DB, row viewRow, loaded loadedView) error {
-	row.UUID, row.Problem, row.Properties = loaded.uuid, "", map[string]string{}
-	maps.Copy(row.Properties, loaded.properties)
+	row.UUID, row.Problem, row.Properties = loaded.uuid, "", secrets.Masked(loaded.properties)
 	if row.CurrentDigest != loaded.currentDigest || row.Format == icebergFormat {
 		row.CurrentDigest, row.ChangedMs = loaded.currentDigest, &loaded.changedMs
 	}
