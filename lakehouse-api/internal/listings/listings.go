@@ -50,7 +50,8 @@ func (s *Store) Untrack(ctx context.Context, catalogName string) error {
 		if err := tx.Where("catalog = ?", catalogName).Delete(&otherRow{}).Error; err != nil {
 			return err
 		}
-		return tx.Model(&viewRow{}).Where("catalog = ? AND state = ?", catalogName, active).Update("state", untracked).Error
+		return tx.Model(&viewRow{}).Where("catalog = ? AND state = ?", catalogName, active).
+			Updates(map[string]any{"state": untracked, "problem": ""}).Error
 	})
 }
 

@@ -50,6 +50,8 @@ type viewPass struct {
 	found map[int64]bool
 	// settled are the names whose view is known, so that any other of that name is gone.
 	settled map[Named]bool
+	// renamed store the views that were last seen under another name, once every name is settled.
+	renamed []func(context.Context) error
 }
 
 func (s *Store) recordViews(ctx context.Context, sighting Sighting) error {
@@ -80,6 +82,11 @@ func (s *Store) recordViews(ctx context.Context, sighting Sighting) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
+	for _, store := range p.renamed {
+		if err := store(ctx); err != nil {
+			return err
+		}
+	}
 	return p.endMissing(ctx, stored)
 }
 
@@ -100,9 +107,18 @@ func (p *viewPass) record(ctx context.Context, view catalog.View) error {
 	if err != nil {
 		return p.setProblem(ctx, last, strings.ToValidUTF8(err.Error(), "\ufffd"))
 	}
-	row := p.identify(named, loaded.uuid)
-	row.Named, row.State, row.Format, row.MetadataLocation = named, active, formatOf(view), view.Pointer.Location
-	return p.db.Write(ctx, func(tx *gorm.DB) error { return storeView(tx, row, loaded) })
+	store := func(ctx context.Context) error {
+		row := p.identify(named, loaded.uuid)
+		row.Named, row.State, row.Format, row.MetadataLocation = named, active, formatOf(view), view.Pointer.Location
+		return p.db.Write(ctx, func(tx *gorm.DB) error { return storeView(tx, row, loaded) })
+	}
+	if loaded.uuid == "" || loaded.uuid == last.UUID || len(p.byUUID[loaded.uuid]) == 0 {
+		return store(ctx)
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.settled[named], p.renamed = true, append(p.renamed, store)
+	return nil
 }
 
 func (r viewRow) isCurrent(view catalog.View) bool {
@@ -137,7 +153,7 @@ func (p *viewPass) identify(named Named, uuid string) viewRow {
 	}
 	if uuid != "" {
 		for _, row := range p.byUUID[uuid] {
-			if !p.listed[row.Named] || row.State != active {
+			if !p.listed[row.Named] || row.State != active || p.isSettled(row.Named) {
 				candidates = append(candidates, row)
 			}
 		}
@@ -148,6 +164,12 @@ func (p *viewPass) identify(named Named, uuid string) viewRow {
 		}
 	}
 	return p.claim(named, candidates...)
+}
+
+func (p *viewPass) isSettled(named Named) bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.settled[named]
 }
 
 // claim settles a name, and gives it the first of the rows that no other name has.
