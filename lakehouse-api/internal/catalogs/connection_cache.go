@@ -2,10 +2,13 @@ package catalogs
 
 import (
 	"context"
+	"errors"
+	"io"
 	"sync"
 	"time"
 
 	"lakehouse/common/catalog"
+	"lakehouse/common/storage"
 )
 
 // connectionLifetime bounds how long a change to hive-site.xml, a key file or
@@ -38,11 +41,12 @@ func (c *connectionCache) lease(definition Definition, connect func() (Connectio
 		}
 		entry = c.add(definition, connection)
 	}
-	leased := entry.connection
+	leased, retire := entry.connection, func() { c.retire(entry) }
+	leased.Store = leasedStore{leased.Store, retire}
 	leased.Catalog = leasedCatalog{
 		Catalog: leased.Catalog,
 		release: sync.OnceFunc(func() { c.release(entry) }),
-		retire:  func() { c.retire(entry) },
+		retire:  retire,
 	}
 	return leased, nil
 }
@@ -133,4 +137,32 @@ func (c leasedCatalog) List(ctx context.Context) (catalog.Listing, error) {
 		c.retire()
 	}
 	return listing, err
+}
+
+// leasedStore does likewise, as a catalog can be listed while its store's settings are wrong.
+type leasedStore struct {
+	inner  storage.Store
+	retire func()
+}
+
+func (s leasedStore) Open(ctx context.Context, path string) (io.ReadCloser, error) {
+	content, err := s.inner.Open(ctx, path)
+	return content, s.note(ctx, err)
+}
+
+func (s leasedStore) Stat(ctx context.Context, path string) (storage.Object, error) {
+	object, err := s.inner.Stat(ctx, path)
+	return object, s.note(ctx, err)
+}
+
+func (s leasedStore) List(ctx context.Context, folder string) ([]storage.Object, error) {
+	objects, err := s.inner.List(ctx, folder)
+	return objects, s.note(ctx, err)
+}
+
+func (s leasedStore) note(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, storage.ErrNotFound) {
+		s.retire()
+	}
+	return err
 }

@@ -67,6 +67,8 @@ type sweep struct {
 	problems   map[string][]int64
 	outages    int
 	lastOutage error
+	// unsaved is why a table that failed could not be given its problem.
+	unsaved error
 }
 
 // Sweep collects every table of a catalog whose pointer has moved. A table
@@ -102,7 +104,7 @@ func (s *Sweeper) Sweep(ctx context.Context, source Source, options Options, rep
 	err = errors.Join(w.endMissing(ctx, tracked, listed, listErr), s.listings.Record(ctx, listings.Sighting{
 		Catalog: source.Name, Listing: listing, Whole: listErr == nil, Includes: source.Includes, Files: w.files(catalog.Pointer{}),
 	}))
-	outage := w.outage(listErr)
+	outage := w.outage(listErr, listing.ViewsErr)
 	if ctx.Err() == nil {
 		// Before the listing is noted, as tables are stale from the one before.
 		err = errors.Join(err, w.storeProblems(ctx, outage))

@@ -3,6 +3,7 @@ package collector
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"lakehouse/api/internal/ledger"
 	"lakehouse/common/catalog"
@@ -37,6 +38,9 @@ func (w *sweep) noteFailure(ctx context.Context, name catalog.Name, failure erro
 		w.logger.ErrorContext(ctx, "cannot record why a table failed", "catalog", w.source.Name, "table", name.String(), "error", err)
 	}
 	w.count(func(p *Progress) {
+		if err != nil {
+			w.unsaved = fmt.Errorf("cannot record why %s failed: %w", name, err)
+		}
 		if fault.IsOutage(failure) {
 			w.outages, w.lastOutage = w.outages+1, failure
 		}
@@ -56,17 +60,21 @@ func (w *sweep) setProblemLater(table ledger.Tracked, problem string) {
 }
 
 // outage returns what kept the sweep from the catalog as a whole, if anything did.
-func (w *sweep) outage(listErr error) error {
+func (w *sweep) outage(listErr, viewsErr error) error {
 	if listErr != nil {
 		return listErr
 	}
 	if w.outages > 0 && len(w.found) == 0 {
 		return w.lastOutage
 	}
-	return w.breakers.outage()
+	if outage := w.breakers.outage(); outage != nil || !fault.IsOutage(viewsErr) {
+		return outage
+	}
+	return fmt.Errorf("the views could not be listed: %w", viewsErr)
 }
 
 // storeProblems writes the tables' problems that were put off, and the catalog's own.
+// It fails if any table was left without its problem, and so looks up to date.
 func (w *sweep) storeProblems(ctx context.Context, outage error) error {
 	for problem, tableIDs := range w.problems {
 		if err := w.ledger.SetProblem(ctx, problem, tableIDs...); err != nil {
@@ -77,5 +85,5 @@ func (w *sweep) storeProblems(ctx context.Context, outage error) error {
 	if outage != nil {
 		reason = outage.Error()
 	}
-	return w.ledger.NoteOutage(ctx, w.source.Name, reason)
+	return errors.Join(w.ledger.NoteOutage(ctx, w.source.Name, reason), w.unsaved)
 }
