@@ -25,10 +25,14 @@ func ossBucket(authority string) string {
 	return authority
 }
 
-// azureContainer names an account by its dfs host. Its blob host serves the same files.
+// azureContainer names an account by its dfs host. Its blob host serves the same files, and a bare name is in the public cloud.
 func azureContainer(authority string) string {
 	container, host, found := strings.Cut(authority, "@")
-	if respelled := strings.Replace(strings.ToLower(host), ".blob.", ".dfs.", 1); found && respelled != host {
+	respelled := strings.Replace(strings.ToLower(host), ".blob.", ".dfs.", 1)
+	if host != "" && !strings.ContainsAny(authority, ".:") {
+		respelled += ".dfs.core.windows.net"
+	}
+	if found && respelled != host {
 		return container + "@" + respelled
 	}
 	return authority

@@ -49,17 +49,44 @@ func readAccount(read *settings.Reader, host string) account {
 	a.connect(read, read.String("adls.connection-string"))
 	a.sas = cmp.Or(a.sas, read.String("adls.sas-token"))
 	a.key = cmp.Or(a.key, read.String("adls.auth.shared-key.account.key", "adls.account-key"))
-	a.endpoint = cmp.Or(a.endpoint, read.Address("adls.endpoint"), pyIcebergEndpoint(read, name))
+	if endpoint := cmp.Or(read.Address("adls.endpoint"), pyIcebergEndpoint(read, name)); endpoint != nil && a.isNamed(accountAt(endpoint.String())) {
+		a.endpoint = cmp.Or(a.endpoint, endpoint)
+	}
 	return a
 }
 
-func (a *account) isNamed(name string) bool { return name == "" || strings.EqualFold(name, a.name) }
+func (a *account) isNamed(name string) bool {
+	return name == "" || strings.EqualFold(withoutRoute(name), withoutRoute(a.name))
+}
+
+// withoutRoute drops an ending such as -secondary, which names another way to the same account.
+func withoutRoute(name string) string {
+	name, _, _ = strings.Cut(name, "-")
+	return name
+}
+
+// accountAt is the account that an address is for, if Microsoft's naming says so. OneLake's does not.
+func accountAt(address string) string {
+	endpoint, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	host := strings.Replace(strings.ToLower(endpoint.Hostname()), ".dfs.", ".blob.", 1)
+	if !microsoftHost.MatchString(host) || strings.HasSuffix(host, ".fabric.microsoft.com") {
+		return ""
+	}
+	name, _, _ := strings.Cut(host, ".")
+	return name
+}
 
 func (a *account) hasCredentials() bool { return a.key+a.sas+a.token != "" }
 
 // accountName is the account that the properties are about, if they say.
 func accountName(read *settings.Reader) string {
-	return cmp.Or(read.String("adls.auth.shared-key.account.name", "adls.account-name"), fieldsOf(read.String("adls.connection-string"))["accountname"])
+	connectionString := read.String("adls.connection-string")
+	fields := fieldsOf(connectionString)
+	return cmp.Or(read.String("adls.auth.shared-key.account.name", "adls.account-name"), fields["accountname"],
+		accountAt(cmp.Or(fields["blobendpoint"], connectionString)), accountAt(read.String("adls.endpoint")))
 }
 
 func fieldsOf(connectionString string) map[string]string {

@@ -90,6 +90,11 @@ func (p *protocol) newConnection(a account) (c connection, err error) {
 			return c, fault.New(fault.Misconfigured, "set adls.endpoint to the account's Blob address if you trust that host", "%s is not one of Azure's hosts", a.blobHost)
 		}
 	}
+	// The server would look for every file in a folder of the container's name, and find none.
+	if accountAt(a.endpoint.String()) != "" && strings.Trim(a.endpoint.Path, "/") != "" {
+		return c, fault.New(fault.Misconfigured, "remove the container from the address in adls.endpoint or adls.connection-string",
+			"the address of the account %s goes on after its host", a.name)
+	}
 	address, sas := remote.NameOf(a.endpoint)+a.endpoint.EscapedPath(), strings.TrimPrefix(a.sas, "?")
 	query, _ := url.ParseQuery(sas)
 	c.server = p.network.Server(remote.NameOf(a.endpoint), "the account's name and adls.endpoint", a.key, a.token, sas, query.Get("sig"))

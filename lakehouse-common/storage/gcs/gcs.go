@@ -109,12 +109,17 @@ func (p *protocol) list(ctx context.Context, folder objectstore.Request, query u
 	return page, nil
 }
 
-// confirmMissing settles a 404 that does not say what is missing: only if the bucket can be listed is it the file.
+// confirmMissing settles a 404 that does not say what is missing: only if the bucket can be listed, and lacks the file, is it the file.
 func (p *protocol) confirmMissing(ctx context.Context, file objectstore.Request, err error) error {
 	if remote.FailureOf(err).Status != http.StatusNotFound {
 		return err
 	}
-	_, err = p.list(ctx, file, url.Values{"prefix": {file.Key}, "maxResults": {"1"}})
+	page, err := p.list(ctx, file, url.Values{"prefix": {file.Key}, "maxResults": {"1"}})
+	if len(page.Objects) > 0 && page.Objects[0].Path == file.String() {
+		failed := remote.Fail(fault.Other, "check that no proxy before "+hostSetting+" decodes %2F in paths", "the server lists the file, and answers 404 for it")
+		failed.Transient = true // It may have been written in between.
+		return failed
+	}
 	return cmp.Or(err, storage.ErrNotFound)
 }
 

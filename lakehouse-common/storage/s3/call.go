@@ -1,6 +1,7 @@
 package s3
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 	"lakehouse/common/fault"
 	"lakehouse/common/internal/awsauth"
 	"lakehouse/common/internal/remote"
+	"lakehouse/common/storage"
 	"lakehouse/common/storage/internal/objectstore"
 )
 
@@ -32,8 +34,39 @@ type call struct {
 	server remote.Server
 }
 
-// send makes a request, and again if the bucket is in another region or a role's session has ended early.
+// send makes a request, and believes that a key is missing only of a server that is known to find the bucket.
 func send[In, Out any](ctx context.Context, p *protocol, request objectstore.Request,
+	operation func(context.Context, In, ...func(*awss3.Options)) (Out, error), input In,
+) (Out, error) {
+	output, err := exchange(ctx, p, request, operation, input)
+	if errors.Is(err, storage.ErrNotFound) {
+		err = cmp.Or(p.confirmBucket(ctx, request), err)
+	}
+	return output, err
+}
+
+// confirmBucket lists a bucket once. With the bucket in the endpoint, or the wrong style
+// of addressing, a server looks for every key in another place, and says that it is missing.
+func (p *protocol) confirmBucket(ctx context.Context, request objectstore.Request) error {
+	c, err := p.prepare(ctx, request)
+	if _, confirmed := p.confirmed.Load(c.bucketKey()); confirmed || err != nil {
+		return err
+	}
+	_, err = exchange(ctx, p, request, p.listObjects, &awss3.ListObjectsV2Input{Bucket: &request.Bucket, Delimiter: aws.String("/"), MaxKeys: aws.Int32(1)})
+	switch {
+	case errors.Is(err, storage.ErrNotFound):
+		return remote.Fail(fault.Other, c.orAddressing("leave the bucket's name out of "+c.server.Setting),
+			"%s takes a listing of bucket %q for a request for a file", c.server.Name, c.bucket)
+	// Keys for one table's folder may not list the whole bucket.
+	case err != nil && remote.FailureOf(err).Status != http.StatusForbidden:
+		return err
+	}
+	p.confirmed.Store(c.bucketKey(), true)
+	return nil
+}
+
+// exchange makes a request, and again if the bucket is in another region or a role's session has ended early.
+func exchange[In, Out any](ctx context.Context, p *protocol, request objectstore.Request,
 	operation func(context.Context, In, ...func(*awss3.Options)) (Out, error), input In,
 ) (output Out, _ error) {
 	for moved, renewed := false, false; ; {
@@ -45,7 +78,7 @@ func send[In, Out any](ctx context.Context, p *protocol, request objectstore.Req
 			return output, nil
 		}
 		if actual := redirectedRegion(err); !moved && actual != "" && actual != c.region && awsauth.IsRegion(actual) {
-			p.regions.Store(c.regionKey(), actual)
+			p.regions.Store(c.bucketKey(), actual)
 			moved = true
 			continue
 		}
@@ -86,13 +119,13 @@ func (p *protocol) prepare(ctx context.Context, request objectstore.Request) (ca
 			"no endpoint is set, so the request would go to Amazon S3, but the access key is not one of Amazon's")
 	}
 	c.server = p.network.Server(name, c.scheme+".endpoint", c.keys.SecretAccessKey, c.keys.SessionToken)
-	if learned, ok := p.regions.Load(c.regionKey()); ok {
+	if learned, ok := p.regions.Load(c.bucketKey()); ok {
 		c.region, _ = learned.(string)
 	}
 	return c, nil
 }
 
-func (c call) regionKey() string { return c.server.Name + " " + c.bucket }
+func (c call) bucketKey() string { return c.server.Name + " " + c.bucket }
 
 func (c call) apply(options *awss3.Options) {
 	options.Region, options.UsePathStyle, options.Credentials = c.region, c.pathStyle, nil

@@ -28,6 +28,8 @@ type protocol struct {
 	client      func() *awss3.Client
 	// regions holds the buckets that turned out to be outside the configured region.
 	regions sync.Map
+	// confirmed holds the buckets whose server is believed when it says that a key is missing.
+	confirmed sync.Map
 }
 
 // New returns the store for s3, s3a and s3n paths in any bucket. It checks the
@@ -117,6 +119,9 @@ func (p *protocol) Page(ctx context.Context, folder objectstore.Request, token s
 		return objectstore.Page{}, err
 	}
 	page := objectstore.Page{Truncated: aws.ToBool(listing.IsTruncated), Next: aws.ToString(listing.NextContinuationToken)}
+	if listing.IsTruncated == nil {
+		page.Truncated = page.Next != ""
+	}
 	for _, prefix := range listing.CommonPrefixes {
 		page.Objects = append(page.Objects, storage.Object{Path: folder.PathOf(strings.TrimSuffix(keyOf(listing, prefix.Prefix), "/")), IsFolder: true})
 	}
