@@ -50,8 +50,8 @@ func (g *glueCatalog) Probe(ctx context.Context) (contact catalog.Contact, err e
 // List takes a call for each hundred tables, pointers included. A database that
 // cannot be listed gives an error, along with the tables of the others.
 func (g *glueCatalog) List(ctx context.Context) (listing catalog.Listing, err error) {
-	var databases []database
-	if err := g.client.eachPage(ctx, "GetDatabases", request{}, func(page reply) { databases = append(databases, page.DatabaseList...) }); err != nil {
+	databases, err := g.databases(ctx)
+	if err != nil {
 		return listing, err
 	}
 	slices.SortFunc(databases, func(a, b database) int { return cmp.Compare(a.Name, b.Name) })
@@ -69,7 +69,8 @@ func (g *glueCatalog) List(ctx context.Context) (listing catalog.Listing, err er
 	parts, problems := make([]catalog.Listing, len(databases)), make([]error, len(databases))
 	err = parallel.Each(ctx, len(databases), func(ctx context.Context, i int) error {
 		d := databases[i]
-		if err := g.listDatabase(ctx, d.Name, &parts[i], func(t table) bool { return isAlias(t.TargetTable, d.CatalogID) }); err != nil {
+		err := g.listDatabase(ctx, d.Name, &parts[i], func(t table) bool { return isAlias(t.TargetTable, d.CatalogID) })
+		if err != nil && (!isNotFound(err) || !g.isGone(ctx, d)) {
 			problems[i] = fmt.Errorf("listing the database %s: %w", d.Name, err)
 		}
 		return parallel.Outage(problems[i])
@@ -82,11 +83,26 @@ func (g *glueCatalog) List(ctx context.Context) (listing catalog.Listing, err er
 	return listing, cmp.Or(err, cmp.Or(problems...))
 }
 
+func (g *glueCatalog) databases(ctx context.Context) (databases []database, err error) {
+	err = g.client.eachPage(ctx, "GetDatabases", request{}, func(page reply) { databases = append(databases, page.DatabaseList...) })
+	return databases, err
+}
+
+// isGone is for a database that was not found. A link outlives its target. Any other that is
+// still listed lacks something else, as a federated one may its connection.
+func (g *glueCatalog) isGone(ctx context.Context, d database) bool {
+	if d.TargetDatabase != nil {
+		return true
+	}
+	now, err := g.databases(ctx)
+	return err == nil && !slices.ContainsFunc(now, func(other database) bool { return other.Name == d.Name })
+}
+
 func (g *glueCatalog) listDatabase(ctx context.Context, name string, into *catalog.Listing, skip func(table) bool) error {
 	var tables []table
 	err := g.client.eachPage(ctx, "GetTables", request{DatabaseName: name}, func(page reply) { tables = append(tables, page.TableList...) })
 	if isNotFound(err) {
-		return nil // dropped since it was listed, or a link to one that is gone
+		return err
 	}
 	// Pages that shift under a concurrent create repeat a table.
 	slices.SortStableFunc(tables, func(a, b table) int { return cmp.Compare(a.Name, b.Name) })

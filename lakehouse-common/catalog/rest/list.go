@@ -95,7 +95,7 @@ func (c *restCatalog) firstProblem(ctx context.Context, all []*namespace) error 
 			childrenErr = nil
 		}
 		// Some servers list a parent that exists only through its children.
-		if isNotFound(tablesErr) && slices.ContainsFunc(all, n.isAncestorOf) {
+		if isGone(tablesErr, tableIsGone) && slices.ContainsFunc(all, n.isAncestorOf) {
 			tablesErr = nil
 		}
 		err := cmp.Or(tablesErr, childrenErr)
