@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net"
+	"net/http"
 	"net/url"
 	"sync"
 	"time"
@@ -58,11 +60,15 @@ func (p *Provider) Retrieve(ctx context.Context) (aws.Credentials, error) {
 		return aws.Credentials{}, err
 	}
 	keys, err := source.Retrieve(ctx)
-	if err != nil {
-		return aws.Credentials{}, cmp.Or(ctx.Err(), p.explain(err))
+	if err != nil && ctx.Err() != nil {
+		return aws.Credentials{}, ctx.Err()
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	if err != nil {
+		p.source = nil // It was chosen from files that someone may be mending.
+		return aws.Credentials{}, p.explain(err)
+	}
 	p.latest = keys
 	return keys, nil
 }
@@ -84,9 +90,11 @@ func (p *Provider) loadSource(ctx context.Context) (aws.CredentialsProvider, err
 	if p.source != nil {
 		return p.source, nil
 	}
+	// Nothing closes a source, so it keeps no connection.
+	client := awshttp.NewBuildableClient().WithTimeout(issuerTimeout).WithTransportOptions(func(t *http.Transport) { t.DisableKeepAlives = true })
 	base := aws.Config{
 		Region: cmp.Or(p.Region, DefaultRegion), RetryMaxAttempts: issuerTries,
-		HTTPClient:  awshttp.NewBuildableClient().WithTimeout(issuerTimeout),
+		HTTPClient:  client,
 		Credentials: credentials.StaticCredentialsProvider{Value: p.Keys},
 	}
 	if !p.Keys.HasKeys() {
@@ -135,6 +143,9 @@ func (r role) assume(base aws.Config) aws.CredentialsProvider {
 	client := sts.NewFromConfig(base, func(o *sts.Options) {
 		if r.endpoint != nil {
 			o.BaseEndpoint = aws.String(r.endpoint.String())
+		}
+		if client, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
+			o.HTTPClient = client.WithDialerOptions(func(d *net.Dialer) { d.Control = remote.RefuseInstanceMetadata })
 		}
 	})
 	return stscreds.NewAssumeRoleProvider(client, r.arn, func(o *stscreds.AssumeRoleOptions) {

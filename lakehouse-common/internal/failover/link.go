@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"lakehouse/common/fault"
+	"lakehouse/common/internal/remote"
 	"lakehouse/common/internal/settings"
 )
 
@@ -41,7 +42,7 @@ type Link struct {
 
 // Dial connects to a server.
 func Dial(ctx context.Context, server Server, timeout time.Duration) (*Link, error) {
-	conn, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, "tcp", server.Address)
+	conn, err := (&net.Dialer{Timeout: timeout, Control: remote.RefuseInstanceMetadata}).DialContext(ctx, "tcp", server.Address)
 	if ctx.Err() != nil && err != nil {
 		return nil, ctx.Err()
 	}

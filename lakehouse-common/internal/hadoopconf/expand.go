@@ -15,6 +15,9 @@ const maxExpansions = 100
 // It matches only the innermost of references inside references.
 var reference = regexp.MustCompile(`\$\{[^}$ ]+\}`)
 
+// secretInside matches an address with a password or with parameters, and a key.
+var secretInside = regexp.MustCompile(`(?s):.*@|[="]|PRIVATE KEY`)
+
 // replace replaces each reference that lookUp knows. As in Hadoop, any other stays as written.
 func replace(value string, lookUp func(name string) (string, bool)) string {
 	return reference.ReplaceAllStringFunc(value, func(written string) string {
@@ -35,7 +38,7 @@ func (c Conf) expand(value string) string {
 				found, ok = c.fromFiles[name]
 			}
 			budget--
-			return found, ok && budget >= 0 && !catalog.IsSecret(name)
+			return found, ok && budget >= 0 && !catalog.IsSecret(name) && !secretInside.MatchString(found)
 		})
 		if expanded == value {
 			return value

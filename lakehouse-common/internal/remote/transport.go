@@ -48,7 +48,7 @@ func dialWithin(timeout time.Duration) func(context.Context, string, string) (ne
 		if host, port, err := net.SplitHostPort(address); err == nil && strings.HasSuffix(host, ".localhost") {
 			address = net.JoinHostPort("localhost", port)
 		}
-		return (&net.Dialer{Timeout: timeout, Control: refuseInstanceMetadata}).DialContext(ctx, network, address)
+		return (&net.Dialer{Timeout: timeout, Control: RefuseInstanceMetadata}).DialContext(ctx, network, address)
 	}
 }
 
@@ -59,6 +59,10 @@ func (t *Transport) Client() *http.Client {
 
 // RoundTrip implements http.RoundTripper.
 func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	// Through a proxy, the dialer sees only the proxy's address.
+	if isInstanceMetadata(request.URL.Hostname()) {
+		return nil, errInstanceMetadata
+	}
 	ctx, cancel := context.WithCancelCause(request.Context())
 	response, err := t.Transport.RoundTrip(request.WithContext(ctx))
 	if err != nil {

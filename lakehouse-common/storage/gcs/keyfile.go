@@ -53,7 +53,7 @@ func (t *tokens) exchange(ctx context.Context, content []byte, setting string) (
 	if err := key.check(setting, t.instance); err != nil {
 		return nil, err
 	}
-	ctx = context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Timeout: issuerTimeout})
+	ctx = context.WithValue(ctx, oauth2.HTTPClient, t.issuerClient())
 	credentials, err := google.CredentialsFromJSONWithType(ctx, content, key.Type, readOnlyScope)
 	var token *oauth2.Token
 	if err == nil {
@@ -64,6 +64,18 @@ func (t *tokens) exchange(ctx context.Context, content []byte, setting string) (
 			"cannot get a Google access token (%s)", settings.Quote(err.Error(), key.PrivateKey, key.ClientSecret, key.RefreshToken))
 	}
 	return token, nil
+}
+
+// issuerClient follows no redirect, which would take the key along.
+func (t *tokens) issuerClient() *http.Client {
+	transport := remote.NewTransport(issuerTimeout, issuerTimeout)
+	transport.DisableKeepAlives = true
+	client := transport.Client()
+	client.Timeout = issuerTimeout
+	if t.instance {
+		client.Transport = http.DefaultTransport // Federated credentials may ask the metadata address.
+	}
+	return client
 }
 
 type keyFile struct {

@@ -14,6 +14,7 @@ import (
 
 	"lakehouse/common/fault"
 	"lakehouse/common/internal/failover"
+	"lakehouse/common/internal/remote"
 	"lakehouse/common/internal/settings"
 	"lakehouse/common/storage/hdfs/internal/wire"
 )
@@ -104,7 +105,7 @@ func (f file) Close() error {
 }
 
 func (s *blockSource) dial(_ context.Context, network, address string) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: s.options.connectTimeout}).DialContext(s.ctx, network, address)
+	conn, err := (&net.Dialer{Timeout: s.options.connectTimeout, Control: remote.RefuseInstanceMetadata}).DialContext(s.ctx, network, address)
 	if err != nil {
 		s.outage = fmt.Errorf("cannot connect to the data node at %s: %w", address, errors.Unwrap(err))
 		return nil, s.outage

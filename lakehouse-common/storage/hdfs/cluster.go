@@ -28,6 +28,7 @@ type keptReply struct {
 }
 
 func newCluster(nameNodes []string, c config) *cluster {
+	c.nameNode.IsNamed = c.layout.names(nameNodes[0])
 	return &cluster{Client: namenode.New(nameNodes, c.nameNode), dataNode: c.dataNode}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 const (
 	defaultPort = "8020"
 	rpcAddress  = "dfs.namenode.rpc-address."
+	mountTables = "fs.viewfs.mounttable."
 )
 
 // layout says which cluster holds a path.
@@ -76,6 +78,22 @@ func (l layout) nameNodes(authority string) ([]string, error) {
 	return []string{address}, nil
 }
 
+var clusterInText = regexp.MustCompile(`(?i)hdfs://([^/\s,]+)`)
+
+// names reports whether the settings name a name node's address.
+func (l layout) names(address string) bool {
+	texts := []string{l.defaultFS(), l.conf.Get("warehouse"), l.conf.Get("locations")}
+	for _, link := range l.conf.Under(mountTables) {
+		texts = append(texts, l.conf.Get(mountTables+link))
+	}
+	for _, match := range clusterInText.FindAllStringSubmatch(strings.Join(texts, " "), -1) {
+		if strings.EqualFold(withPort(match[1]), address) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(l.services(), func(service string) bool { return slices.Contains(l.addressesOf(service), address) })
+}
+
 func (l layout) services() []string {
 	return slices.Concat(l.conf.List("dfs.nameservices"), l.conf.Under("dfs.ha.namenodes."))
 }
@@ -101,7 +119,7 @@ func withPort(authority string) string {
 }
 
 func (l layout) locateMounted(table, inner string) (place, error) {
-	prefix := "fs.viewfs.mounttable." + table + "."
+	prefix := mountTables + table + "."
 	var longest, target string
 	var mounts []string
 	for _, link := range l.conf.Under(prefix + "link.") {

@@ -20,7 +20,7 @@ const (
 	longestRetrying = 45 * time.Second
 )
 
-// Options are the same for every cluster of a catalog.
+// Options are the same for every cluster of a catalog, but for IsNamed.
 type Options struct {
 	// User is ignored under Kerberos. ProxyUser is whom either acts for, if anyone.
 	User, ProxyUser string
@@ -30,6 +30,8 @@ type Options struct {
 	Protection      []kerberos.Protection
 	// MayFallBack allows a cluster without Kerberos although there is a Login.
 	MayFallBack bool
+	// IsNamed is set for a cluster that the settings name, and not only a table's paths.
+	IsNamed bool
 
 	Timeout, ConnectTimeout time.Duration
 	// Retries and FirstWait bridge the moments when no name node is active.

@@ -6,6 +6,7 @@ import (
 	"net"
 	"slices"
 	"strings"
+	"time"
 
 	"lakehouse/common/fault"
 	"lakehouse/common/internal/kerberos"
@@ -62,6 +63,11 @@ func (c *connection) authenticate(ctx context.Context, o Options) (string, error
 		return "", err
 	}
 	host, _, _ := net.SplitHostPort(c.Address)
+	// Whoever writes a table chooses its paths, and a server of theirs could pass the ticket on to the real one.
+	if claimed := methods[index].Text(4); !o.IsNamed && !strings.EqualFold(claimed, host) && !c.isAt(ctx, claimed, o.ConnectTimeout) {
+		return "", fault.New(fault.Unauthenticated, "if you trust it, name it in warehouse, fs.defaultFS or a name service",
+			"%s asks for a ticket to %q, which is another host", c.Name, claimed)
+	}
 	session, err := o.Login.Start(ctx, principal, host, o.Protection)
 	if err != nil {
 		return "", err
@@ -73,6 +79,15 @@ func (c *connection) authenticate(ctx context.Context, o Options) (string, error
 		c.protected = session
 	}
 	return session.Client(), nil
+}
+
+// isAt reports whether the other end of the connection has one of the host's addresses.
+func (c *connection) isAt(ctx context.Context, host string, timeout time.Duration) bool {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	addresses, _ := net.DefaultResolver.LookupIP(ctx, "ip", host)
+	peer, isTCP := c.Conn().RemoteAddr().(*net.TCPAddr)
+	return isTCP && slices.ContainsFunc(addresses, peer.IP.Equal)
 }
 
 func (c *connection) fallBack(ctx context.Context, o Options, offer wire.Message) error {
