@@ -172,7 +172,7 @@ func (s *source) javaAzure(properties *options) {
 	// Java takes an account's address under this name.
 	properties.set("adls.connection-string."+access.host, s.take("adls.connection-string."+access.host, "adls.endpoint"))
 	if s.take("adls.client-secret") != "" {
-		s.note(environmentNote, "AZURE_TENANT_ID="+access.tenant+" AZURE_CLIENT_ID="+access.client+" AZURE_CLIENT_SECRET=…")
+		s.note(environmentNote, assignment("AZURE_TENANT_ID", access.tenant)+" "+assignment("AZURE_CLIENT_ID", access.client)+" AZURE_CLIENT_SECRET=…")
 	}
 	if s.peek("adls.connection-string") != "" {
 		s.note(azureSignInNote, "adls.auth.shared-key.account.key, adls.sas-token."+access.host)

@@ -3,6 +3,8 @@ package engines
 import (
 	"slices"
 	"strings"
+
+	"github.com/kballard/go-shellquote"
 )
 
 // EngineNote says what the files do not do.
@@ -45,6 +47,9 @@ func (s *source) note(kind noteKind, subject string) {
 // needsVariable asks for an environment variable, if there is a value for it.
 func (s *source) needsVariable(name, value string) {
 	if value != "" {
-		s.note(environmentNote, name+"="+value)
+		s.note(environmentNote, assignment(name, value))
 	}
 }
+
+// assignment is written for a shell.
+func assignment(name, value string) string { return name + "=" + shellquote.Join(value) }

@@ -88,7 +88,7 @@ func (s *source) pythonStores(all *options) {
 			all.setKeys("s3.", access.keys)
 		} else if access.keys.id != "" {
 			// PyArrow refuses keys together with a role.
-			s.note(environmentNote, "AWS_ACCESS_KEY_ID="+access.keys.id+" AWS_SECRET_ACCESS_KEY=…")
+			s.note(environmentNote, assignment("AWS_ACCESS_KEY_ID", access.keys.id)+" AWS_SECRET_ACCESS_KEY=…")
 		}
 		all.add("s3.", options{{"role-arn", role.arn}, {"role-session-name", role.session}})
 		if role.externalID != "" {

@@ -16,7 +16,10 @@ const (
 	anyRegion = "us-east-1"
 )
 
-var azureHost = regexp.MustCompile(`^(?i)(?:abfs|wasb)s?://[^/@]+@([^/]+)`)
+var (
+	azureHost     = regexp.MustCompile(`^(?i)(?:abfs|wasb)s?://[^/@]+@(([^/.]+)[^/]*)`)
+	microsoftHost = regexp.MustCompile(`^(?i)[a-z0-9.-]+\.(core\.(windows\.net|chinacloudapi\.cn|usgovcloudapi\.net)|fabric\.microsoft\.com|storage\.azure\.net)$`)
+)
 
 // respell gives Iceberg's names to what came under Hadoop's, which the drivers also read.
 func (s *source) respell() {
@@ -130,8 +133,13 @@ func (s *source) azure() azureAccess {
 		tenant:  s.take("adls.tenant-id"), client: s.take("adls.client-id"), password: s.peek("adls.client-secret"),
 	}
 	for _, location := range s.locations {
-		if match := azureHost.FindStringSubmatch(location); match != nil && access.host == "" {
-			access.host = match[1]
+		match := azureHost.FindStringSubmatch(location)
+		if match == nil || access.account != "" && !strings.EqualFold(match[2], access.account) {
+			continue
+		}
+		// The secrets are written for this host, and whoever writes a table chooses its location.
+		if location == s.values["warehouse"] || microsoftHost.MatchString(match[1]) {
+			access.host = cmp.Or(access.host, match[1])
 		}
 	}
 	if access.host == "" {
