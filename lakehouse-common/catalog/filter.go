@@ -1,9 +1,11 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -46,6 +48,42 @@ func compilePatterns(list string, patterns []string) ([]string, error) {
 // Includes reports whether the table is to be collected.
 func (f Filter) Includes(name Name) bool {
 	return (len(f.include) == 0 || covers(f.include, name)) && !covers(f.exclude, name)
+}
+
+// MayInclude is false only if no table in or under the namespace is to be collected.
+func (f Filter) MayInclude(namespace []string) bool {
+	if len(namespace) == 0 {
+		return true
+	}
+	inside := strings.ReplaceAll(strings.Join(namespace, ".")+".", "/", slash)
+	excludesAll := func(pattern string) bool {
+		return strings.HasSuffix(pattern, "*") && !strings.HasSuffix(pattern, `\*`) && matches(pattern, inside)
+	}
+	last := len(namespace) - 1
+	if covers(f.exclude, Name{namespace[:last], namespace[last]}) || slices.ContainsFunc(f.exclude, excludesAll) {
+		return false
+	}
+	return len(f.include) == 0 || slices.ContainsFunc(f.include, func(pattern string) bool {
+		literal := pattern + "."
+		if i := strings.IndexAny(pattern, `*?[\`); i >= 0 {
+			literal = pattern[:i]
+		}
+		return strings.HasPrefix(inside, literal) || strings.HasPrefix(literal, inside)
+	})
+}
+
+type filterKey struct{}
+
+// WithFilter tells List what the caller will discard. A driver then need not ask for
+// it, and an excluded namespace that may not be read does not fail the listing.
+func WithFilter(ctx context.Context, filter Filter) context.Context {
+	return context.WithValue(ctx, filterKey{}, filter)
+}
+
+// FilterOf returns the filter that a listing was given, or one that picks all.
+func FilterOf(ctx context.Context) Filter {
+	filter, _ := ctx.Value(filterKey{}).(Filter)
+	return filter
 }
 
 func covers(patterns []string, name Name) bool {

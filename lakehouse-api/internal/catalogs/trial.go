@@ -83,7 +83,11 @@ func (d Drivers) try(ctx context.Context, definition Definition) ConnectionTest 
 	}
 
 	start = time.Now()
+	// Unfiltered first, to count what the patterns leave out.
 	listing, err := connection.Catalog.List(ctx)
+	if err != nil && !fault.IsOutage(err) && len(definition.Include)+len(definition.Exclude) > 0 {
+		listing, err = connection.Catalog.List(catalog.WithFilter(ctx, connection.Filter))
+	}
 	list.spend(start)
 	if err != nil {
 		list.fail(ctx, err, advice)

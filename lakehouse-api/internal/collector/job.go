@@ -39,7 +39,7 @@ func SweepJob(connector Connector, sweep SweepFunc) jobs.Handler {
 			Name: job.Catalog, Catalog: connection.Catalog, Store: connection.Store,
 			PathMap: connection.PathMap, Includes: connection.Filter.Includes,
 		}
-		progress, err := sweep(ctx, source, Options{RetryIncomplete: watched}, report)
+		progress, err := sweep(catalog.WithFilter(ctx, connection.Filter), source, Options{RetryIncomplete: watched}, report)
 		report(progress)
 		// Whoever is waiting would rather learn of a wrong address than sit through it again.
 		if err != nil && watched && progress.Total == 0 && time.Since(started) > slowFailure {

@@ -64,7 +64,17 @@ func Name(dotted string) catalog.Name {
 // ExpectTables fails the test unless the catalog lists exactly these dotted names.
 func ExpectTables(t *testing.T, c catalog.Catalog, want ...string) {
 	t.Helper()
-	listing, err := c.List(t.Context())
+	ExpectTablesExcluding(t, c, nil, want...)
+}
+
+// ExpectTablesExcluding is ExpectTables for a listing that is told to leave out the patterns.
+func ExpectTablesExcluding(t *testing.T, c catalog.Catalog, exclude []string, want ...string) {
+	t.Helper()
+	filter, err := catalog.NewFilter(nil, exclude)
+	if err != nil {
+		t.Fatal(err)
+	}
+	listing, err := c.List(catalog.WithFilter(t.Context(), filter))
 	entries := listing.Tables
 	got, wanted := make([]catalog.Name, len(entries)), make([]catalog.Name, len(want))
 	for i, entry := range entries {

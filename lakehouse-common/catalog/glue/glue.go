@@ -64,7 +64,9 @@ func (g *glueCatalog) List(ctx context.Context) (listing catalog.Listing, err er
 	isAlias := func(target *link, catalogID string) bool {
 		return target != nil && target.CatalogID == catalogID && cmp.Or(target.Region, g.client.region) == g.client.region && listed[target.DatabaseName]
 	}
-	databases = slices.DeleteFunc(databases, func(d database) bool { return isAlias(d.TargetDatabase, d.CatalogID) })
+	databases = slices.DeleteFunc(databases, func(d database) bool {
+		return isAlias(d.TargetDatabase, d.CatalogID) || !catalog.FilterOf(ctx).MayInclude([]string{d.Name})
+	})
 
 	parts, problems := make([]catalog.Listing, len(databases)), make([]error, len(databases))
 	err = parallel.Each(ctx, len(databases), func(ctx context.Context, i int) error {

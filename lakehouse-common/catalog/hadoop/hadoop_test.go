@@ -175,6 +175,7 @@ func TestUnreadableNamespaceGivesAnErrorAndTheOtherTables(t *testing.T) {
 	if entries := listing.Tables; !errors.Is(err, denied) || len(entries) != 1 || entries[0].Name.String() != "b.t" {
 		t.Errorf("got %v, %v; want b.t and the error", entries, err)
 	}
+	catalogtest.ExpectTablesExcluding(t, opened, []string{"a"}, "b.t")
 }
 
 func TestAStoreThatGoesDownEndsTheSearch(t *testing.T) {

@@ -75,12 +75,17 @@ func (l *lister) pass(ctx context.Context) error {
 	}
 	l.named, l.vanished = map[tableName]bool{}, false
 	var listings, batches []func(context.Context) error
+	filter := catalog.FilterOf(ctx)
 	for _, database := range databases {
+		if !filter.MayInclude([]string{database}) {
+			continue
+		}
 		listings = append(listings, func(ctx context.Context) error {
 			names, err := l.client.TableNames(ctx, database)
 			if err != nil {
 				return l.fail(ctx, tableName{database: database}, err)
 			}
+			names = slices.DeleteFunc(names, func(table string) bool { return !filter.Includes(tableName{database, table}.name()) })
 			l.mutex.Lock()
 			defer l.mutex.Unlock()
 			for batch := range slices.Chunk(l.noteNames(database, names), l.client.BatchSize()) {

@@ -78,6 +78,7 @@ func TestBadTableOrDatabaseSpoilsOnlyItself(t *testing.T) {
 	assert.ErrorContains(t, err, "the database locked and at least 1 more")
 	assert.False(t, fault.IsOutage(err))
 	assert.Len(t, listing.Tables, 2)
+	catalogtest.ExpectTablesExcluding(t, opened, []string{"locked.*", "sales.bad"}, "sales.orders", "other.t")
 }
 
 // Whichever call the rename comes before, the table is listed under exactly one of its names.

@@ -44,6 +44,7 @@ func (c *restCatalog) List(ctx context.Context) (catalog.Listing, error) {
 		if depth == maxDepth {
 			return catalog.Listing{Tables: entriesOf(all)}, fault.New(fault.Other, "check namespace-separator", "the catalog's namespaces nest more than %d deep", maxDepth)
 		}
+		batch = slices.DeleteFunc(batch, func(n *namespace) bool { return !catalog.FilterOf(ctx).MayInclude(n.levels) })
 		err := c.fill(ctx, batch)
 		if all, batch = append(all, batch...), unseenChildren(batch, seen); err != nil {
 			return catalog.Listing{Tables: entriesOf(all)}, err

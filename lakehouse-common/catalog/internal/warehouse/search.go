@@ -29,6 +29,10 @@ type search struct {
 func (s *search) visit(ctx context.Context, namespace, folders []string) {
 	for _, folder := range folders {
 		name := catalog.Name{Namespace: namespace, Table: folder}
+		// Only its contents tell whether a folder is a table or a namespace.
+		if filter := catalog.FilterOf(ctx); !filter.Includes(name) && !filter.MayInclude(append(slices.Clone(namespace), folder)) {
+			continue
+		}
 		s.slots <- struct{}{}
 		if ctx.Err() != nil {
 			<-s.slots
