@@ -28,5 +28,6 @@ func TestADatabaseIsDroppedOnlyIfItIsNoLongerListed(t *testing.T) {
 		}
 		_, err := opened.List(t.Context())
 		catalogtest.ExpectFailure(t, err, "listing the database hr")
+		catalogtest.ExpectTablesExcluding(t, opened, []string{"hr"}, "sales.t")
 	}
 }

@@ -96,7 +96,7 @@ func (c *restCatalog) firstProblem(ctx context.Context, all []*namespace) error 
 			childrenErr = nil
 		}
 		// Some servers list a parent that exists only through its children.
-		if isGone(tablesErr, tableIsGone) && slices.ContainsFunc(all, n.isAncestorOf) {
+		if isGone(tablesErr, tableIsGone) && n.hasDescendants(all) {
 			tablesErr = nil
 		}
 		err := cmp.Or(tablesErr, childrenErr)
@@ -107,8 +107,12 @@ func (c *restCatalog) firstProblem(ctx context.Context, all []*namespace) error 
 	return nil
 }
 
-func (n *namespace) isAncestorOf(other *namespace) bool {
-	return len(other.levels) > len(n.levels) && slices.Equal(other.levels[:len(n.levels)], n.levels)
+// hasDescendants counts its children too, which are not among all if they are excluded.
+func (n *namespace) hasDescendants(all []*namespace) bool {
+	isUnder := func(levels []string) bool {
+		return len(levels) > len(n.levels) && slices.Equal(levels[:len(n.levels)], n.levels)
+	}
+	return slices.ContainsFunc(n.children, isUnder) || slices.ContainsFunc(all, func(other *namespace) bool { return isUnder(other.levels) })
 }
 
 func isNotFound(err error) bool { return refusedWith(err, http.StatusNotFound) }

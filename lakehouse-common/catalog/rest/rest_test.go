@@ -173,6 +173,7 @@ func TestParentThatExistsOnlyThroughItsChildren(t *testing.T) {
 		return strings.HasSuffix(r.URL.Path, "/db/tables") && refuse(w, http.StatusNotFound, "NoSuchNamespaceException")
 	}
 	catalogtest.ExpectTables(t, s.open(nil), "db.eu.t")
+	catalogtest.ExpectTablesExcluding(t, s.open(nil), []string{"db.eu"})
 }
 
 func TestServerWithoutNestingMustRefuseEveryParent(t *testing.T) {
@@ -184,6 +185,7 @@ func TestServerWithoutNestingMustRefuseEveryParent(t *testing.T) {
 	refused = "b"
 	_, err := s.open(nil).List(t.Context())
 	catalogtest.ExpectFailure(t, err, "listing the namespace b")
+	catalogtest.ExpectTablesExcluding(t, s.open(nil), []string{"b"}, "a.t")
 }
 
 func TestOutageInMidListingStopsTheWalk(t *testing.T) {
