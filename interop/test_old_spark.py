@@ -1,4 +1,4 @@
-"""Spark 3.3 with Iceberg 1.3 writes to HDFS and a Hive Metastore, and its own metadata tables give the right figures."""
+"""Spark 3.3 with Iceberg 1.3 writes to HDFS and a metastore, and its own metadata tables give the right figures."""
 
 import pytest
 
