@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any
+from urllib.parse import parse_qs, urlsplit
 
 import requests
 from botocore.auth import S3SigV4Auth, SigV4Auth
@@ -113,11 +114,17 @@ class Handler(BaseHTTPRequestHandler):
         }
         return {"prefix": location, "config": config}
 
+    def _target(self) -> str:
+        """What a policy is checked against: the key, or a listing's prefix."""
+        address = urlsplit(self.path)
+        prefix = parse_qs(address.query).get("prefix")
+        return f"{address.path.rstrip('/')}/{prefix[0]}" if prefix else address.path
+
     def _store(self) -> None:
         store, vended = self.server.settings["store"], self.server.vended.get(self.headers["X-Amz-Security-Token"])
         if not vended or not self._is_signed(S3SigV4Auth(vended.credentials, "s3", store["region"])):
             self._refuse(HTTPStatus.FORBIDDEN, "SignatureDoesNotMatch")
-        elif not self.path.startswith(vended.folder):
+        elif not self._target().startswith(vended.folder):
             self._refuse(HTTPStatus.FORBIDDEN, "AccessDenied")
         elif vended.uses_left == 0:
             self._refuse(HTTPStatus.BAD_REQUEST, "ExpiredToken")

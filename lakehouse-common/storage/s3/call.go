@@ -52,12 +52,16 @@ func (p *protocol) confirmBucket(ctx context.Context, request objectstore.Reques
 	if _, confirmed := p.confirmed.Load(c.bucketKey()); confirmed || err != nil {
 		return err
 	}
-	_, err = exchange(ctx, p, request, p.listObjects, &awss3.ListObjectsV2Input{Bucket: &request.Bucket, Delimiter: aws.String("/"), MaxKeys: aws.Int32(1)})
+	// Keys for one table may list its folders, and a refusal would set off the owner's alarms.
+	folder := request.Key[:strings.LastIndexByte(request.Key, '/')+1]
+	_, err = exchange(ctx, p, request, p.listObjects, &awss3.ListObjectsV2Input{
+		Bucket: &request.Bucket, Prefix: &folder, Delimiter: aws.String("/"), MaxKeys: aws.Int32(1),
+	})
 	switch {
 	case errors.Is(err, storage.ErrNotFound):
 		return remote.Fail(fault.Other, c.orAddressing("leave the bucket's name out of "+c.server.Setting),
 			"%s takes a listing of bucket %q for a request for a file", c.server.Name, c.bucket)
-	// Keys for one table's folder may not list the whole bucket.
+	// Some keys may read, and list nothing.
 	case err != nil && remote.FailureOf(err).Status != http.StatusForbidden:
 		return err
 	}
