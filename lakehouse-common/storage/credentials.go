@@ -51,3 +51,7 @@ func (s credentialed) Stat(ctx context.Context, path string) (Object, error) {
 func (s credentialed) List(ctx context.Context, folder string) ([]Object, error) {
 	return s.inner.List(s.carry(ctx), folder)
 }
+
+func (s credentialed) Walk(ctx context.Context, folder string, scope Scope, visit Visitor) error {
+	return s.inner.Walk(s.carry(ctx), folder, scope, visit)
+}

@@ -54,6 +54,15 @@ func (s ByScheme) List(ctx context.Context, folder string) ([]Object, error) {
 	return store.List(ctx, folder)
 }
 
+// Walk implements Store.
+func (s ByScheme) Walk(ctx context.Context, folder string, scope Scope, visit Visitor) error {
+	store, err := s.storeFor(folder)
+	if err != nil {
+		return err
+	}
+	return store.Walk(ctx, folder, scope, visit)
+}
+
 // Close closes every store. One that serves several schemes is closed as often.
 func (s ByScheme) Close() error {
 	var err error

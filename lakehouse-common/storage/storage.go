@@ -27,6 +27,11 @@ type Object struct {
 	// ETag changes when another file takes this one's place.
 	ETag     string
 	IsFolder bool
+	// StorageClass is set by listings: empty for the store's standard one, else in upper case.
+	// On HDFS it is such as REPLICATION_3 or EC_6_3.
+	StorageClass string
+	// Linked is set by listings for what they reach through a symbolic link, whose bytes lie elsewhere.
+	Linked bool
 }
 
 // Name is the last part of the object's path.
@@ -50,6 +55,9 @@ type Store interface {
 	// List returns a folder's direct children, or ErrNotFound if it has none
 	// and does not exist.
 	List(ctx context.Context, folder string) ([]Object, error)
+	// Walk streams a listing. It stops at the visitor's first error and returns it.
+	// A folder that does not exist is an empty one.
+	Walk(ctx context.Context, folder string, scope Scope, visit Visitor) error
 }
 
 // Close releases a store's connections, if it has any.

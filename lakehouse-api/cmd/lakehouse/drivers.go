@@ -69,3 +69,7 @@ func (m misconfigured) Stat(context.Context, string) (storage.Object, error) {
 }
 
 func (m misconfigured) List(context.Context, string) ([]storage.Object, error) { return nil, m.cause }
+
+func (m misconfigured) Walk(context.Context, string, storage.Scope, storage.Visitor) error {
+	return m.cause
+}

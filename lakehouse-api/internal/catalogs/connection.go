@@ -164,6 +164,10 @@ func (s redactedStore) List(ctx context.Context, folder string) ([]storage.Objec
 	return objects, s.clean(err)
 }
 
+func (s redactedStore) Walk(ctx context.Context, folder string, scope storage.Scope, visit storage.Visitor) error {
+	return s.clean(s.inner.Walk(ctx, folder, scope, visit))
+}
+
 type redactedFile struct {
 	io.ReadCloser
 	redactor

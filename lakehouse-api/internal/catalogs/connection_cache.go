@@ -160,6 +160,14 @@ func (s leasedStore) List(ctx context.Context, folder string) ([]storage.Object,
 	return objects, s.note(ctx, err)
 }
 
+func (s leasedStore) Walk(ctx context.Context, folder string, scope storage.Scope, visit storage.Visitor) error {
+	err := s.inner.Walk(ctx, folder, scope, visit)
+	if scope == storage.OldVersions || scope == storage.Uploads {
+		return err // Good settings often may not list these.
+	}
+	return s.note(ctx, err)
+}
+
 func (s leasedStore) note(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() == nil && !errors.Is(err, storage.ErrNotFound) {
 		s.retire()

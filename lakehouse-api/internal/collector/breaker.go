@@ -116,6 +116,11 @@ func (s guardedStore) List(ctx context.Context, folder string) ([]storage.Object
 	return through(s.breakers, serverOf(folder), func() ([]storage.Object, error) { return s.inner.List(ctx, folder) })
 }
 
+func (s guardedStore) Walk(ctx context.Context, folder string, scope storage.Scope, visit storage.Visitor) error {
+	_, err := through(s.breakers, serverOf(folder), func() (struct{}, error) { return struct{}{}, s.inner.Walk(ctx, folder, scope, visit) })
+	return err
+}
+
 type guardedFile struct {
 	io.ReadCloser
 	ended func(error)

@@ -74,6 +74,9 @@ func (p *protocol) Stat(ctx context.Context, file objectstore.Request) (storage.
 }
 
 func (p *protocol) Page(ctx context.Context, folder objectstore.Request, token string) (objectstore.Page, error) {
+	if folder.Scope != storage.Children {
+		return p.flatPage(ctx, folder, token)
+	}
 	client, c, err := p.connect(folder)
 	if err != nil {
 		return objectstore.Page{}, err
@@ -107,11 +110,7 @@ func children(folder objectstore.Request, segment *container.BlobHierarchyListSe
 		objects = append(objects, storage.Object{Path: folder.PathOf(strings.TrimSuffix(value(prefix.Name), "/")), IsFolder: true})
 	}
 	for _, blob := range segment.BlobItems {
-		object, about := storage.Object{Path: folder.PathOf(value(blob.Name))}, value(blob.Properties)
-		if object.IsFolder = marksFolder(blob.Metadata) && value(blob.Name) != folder.Key; !object.IsFolder {
-			object.Size, object.Modified, object.ETag = value(about.ContentLength), value(about.LastModified), unquote(about.ETag)
-		}
-		objects = append(objects, object)
+		objects = append(objects, describe(folder, blob))
 	}
 	return objects
 }

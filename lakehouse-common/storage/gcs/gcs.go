@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -22,7 +23,7 @@ import (
 const (
 	hostSetting   = "gcs.service.host"
 	maxReplyBytes = 64 << 20
-	objectFields  = "name,size,updated,generation"
+	objectFields  = "name,size,updated,generation,storageClass,timeDeleted,softDeleteTime"
 )
 
 type protocol struct {
@@ -56,11 +57,17 @@ type object struct {
 	Size       json.Number
 	Updated    time.Time
 	Generation json.Number
+
+	StorageClass                string
+	TimeDeleted, SoftDeleteTime time.Time
 }
 
 func (o object) describe(request objectstore.Request) storage.Object {
 	size, _ := o.Size.Int64()
-	return storage.Object{Path: request.PathOf(o.Name), Size: size, Modified: o.Updated, ETag: o.Generation.String()}
+	return storage.Object{
+		Path: request.PathOf(o.Name), Size: size, Modified: o.Updated, ETag: o.Generation.String(),
+		StorageClass: storage.ClassName(o.StorageClass, "STANDARD", "REGIONAL", "MULTI_REGIONAL"),
+	}
 }
 
 func (p *protocol) Get(ctx context.Context, file objectstore.Request) (io.ReadCloser, error) {
@@ -81,15 +88,24 @@ func (p *protocol) Stat(ctx context.Context, file objectstore.Request) (storage.
 }
 
 func (p *protocol) Page(ctx context.Context, folder objectstore.Request, token string) (objectstore.Page, error) {
-	// The last option lists empty folders too, in a bucket that has real ones.
-	query := url.Values{"prefix": {folder.Key}, "delimiter": {"/"}, "includeFoldersAsPrefixes": {"true"}}
+	query := url.Values{"prefix": {folder.Key}}
+	switch folder.Scope {
+	case storage.OldVersions:
+		return p.oldVersions(ctx, folder, token)
+	case storage.Uploads:
+		return objectstore.Page{}, fmt.Errorf("unfinished uploads: %w", storage.ErrCannotList)
+	case storage.Children:
+		query.Set("delimiter", "/")
+		query.Set("includeFoldersAsPrefixes", "true") // Empty folders too, in a bucket that has real ones.
+	}
 	if token != "" {
 		query.Set("pageToken", token)
 	}
-	return p.list(ctx, folder, query)
+	return p.list(ctx, folder, query, nil)
 }
 
-func (p *protocol) list(ctx context.Context, folder objectstore.Request, query url.Values) (objectstore.Page, error) {
+// list keeps every item if wanted is nil.
+func (p *protocol) list(ctx context.Context, folder objectstore.Request, query url.Values, wanted func(object) bool) (objectstore.Page, error) {
 	var listing struct {
 		Kind, NextPageToken string
 		Prefixes            []string
@@ -104,7 +120,9 @@ func (p *protocol) list(ctx context.Context, folder objectstore.Request, query u
 		page.Objects = append(page.Objects, storage.Object{Path: folder.PathOf(strings.TrimSuffix(prefix, "/")), IsFolder: true})
 	}
 	for _, item := range listing.Items {
-		page.Objects = append(page.Objects, item.describe(folder))
+		if wanted == nil || wanted(item) {
+			page.Objects = append(page.Objects, item.describe(folder))
+		}
 	}
 	return page, nil
 }
@@ -114,7 +132,7 @@ func (p *protocol) confirmMissing(ctx context.Context, file objectstore.Request,
 	if remote.FailureOf(err).Status != http.StatusNotFound {
 		return err
 	}
-	page, err := p.list(ctx, file, url.Values{"prefix": {file.Key}, "maxResults": {"1"}})
+	page, err := p.list(ctx, file, url.Values{"prefix": {file.Key}, "maxResults": {"1"}}, nil)
 	if len(page.Objects) > 0 && page.Objects[0].Path == file.String() {
 		failed := remote.Fail(fault.Other, "check that no proxy before "+hostSetting+" decodes %2F in paths", "the server lists the file, and answers 404 for it")
 		failed.Transient = true // It may have been written in between.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -98,49 +97,6 @@ func (s *store) Stat(ctx context.Context, path string) (storage.Object, error) {
 	})
 }
 
-func (s *store) List(ctx context.Context, folder string) ([]storage.Object, error) {
-	folder = storage.Identity(folder)
-	return at(s, folder, func(holder *cluster, found place) (objects []storage.Object, err error) {
-		if holder != nil {
-			objects, err = listPages(ctx, holder, folder, found.path)
-		}
-		if err != nil && (len(found.mounts) == 0 || !errors.Is(err, storage.ErrNotFound)) {
-			return nil, err
-		}
-		objects = slices.DeleteFunc(objects, func(hidden storage.Object) bool { return slices.Contains(found.mounts, hidden.Name()) })
-		for _, name := range found.mounts {
-			objects = append(objects, storage.Object{Path: storage.Join(folder, name), IsFolder: true})
-		}
-		return objects, nil
-	})
-}
-
-// The field numbers here are those of ClientNamenodeProtocol.proto and hdfs.proto.
-func listPages(ctx context.Context, holder *cluster, folder, inner string) (objects []storage.Object, err error) {
-	for last := ""; ; {
-		reply, err := holder.Call(ctx, "getListing", wire.Message{}.WithText(1, inner).WithText(2, last).WithNumber(3, 0))
-		if err != nil {
-			return nil, err
-		}
-		page, before := reply.Part(1), last
-		if page == nil {
-			return nil, storage.ErrNotFound
-		}
-		for _, status := range page.All(1) {
-			if last = status.Text(2); last == "" { // A file lists as itself, with no name.
-				return nil, storage.ErrNotFound
-			}
-			objects = append(objects, describe(storage.Join(folder, last), status))
-		}
-		if remaining := page.Number(2); remaining == 0 {
-			return objects, nil
-		}
-		if last == before {
-			return nil, errors.New("the name node keeps sending the same page of the listing")
-		}
-	}
-}
-
 func describe(path string, status wire.Message) storage.Object {
 	const typeFolder = 1
 	if status.Number(1) == typeFolder {
@@ -149,6 +105,6 @@ func describe(path string, status wire.Message) storage.Object {
 	size, modified, inode := status.Number(3), status.Number(7), status.Number(13)
 	return storage.Object{
 		Path: path, Size: int64(size), Modified: time.UnixMilli(int64(modified)),
-		ETag: fmt.Sprintf("%x-%x-%x", inode, modified, size),
+		ETag: fmt.Sprintf("%x-%x-%x", inode, modified, size), StorageClass: classOf(status),
 	}
 }

@@ -103,6 +103,29 @@ func (s *store) List(ctx context.Context, folder string) ([]storage.Object, erro
 	return s.inner.List(ctx, folder)
 }
 
+// Walk gives its slot back during each visit, so that a visitor can use the store and a long walk starves nobody.
+func (s *store) Walk(ctx context.Context, folder string, scope storage.Scope, visit storage.Visitor) error {
+	if err := s.take(ctx); err != nil {
+		return err
+	}
+	held := true
+	defer func() {
+		if held {
+			s.slots.Release()
+		}
+	}()
+	return s.inner.Walk(ctx, folder, scope, func(page []storage.Object) error {
+		held = false
+		s.slots.Release()
+		if err := visit(page); err != nil {
+			return err
+		}
+		err := s.take(ctx)
+		held = err == nil
+		return err
+	})
+}
+
 func (s *store) Close() error { return storage.Close(s.inner) }
 
 type file struct {

@@ -59,32 +59,38 @@ func (store) List(ctx context.Context, folder string) ([]storage.Object, error) 
 	}
 	folder = storage.Identity(folder)
 	entries, err := os.ReadDir(folder)
-	if errors.Is(err, fs.ErrNotExist) {
-		if target, linkErr := os.Readlink(filepath.Clean(folder)); linkErr == nil {
-			return nil, fault.New(fault.Other, "mount it or remove the link", "%s links to %s, which is missing", folder, target)
-		}
-	}
 	if err != nil {
-		return nil, explain(folder, err)
+		return nil, explainFolder(folder, err)
 	}
 	objects := make([]storage.Object, 0, len(entries))
 	for _, entry := range entries {
-		path := storage.Join(folder, entry.Name())
-		isLink := entry.Type()&fs.ModeSymlink != 0
-		info, err := os.Stat(path)
-		switch {
-		case err != nil && isLink:
-			// Perhaps an unmounted volume: listing it will say so, where leaving it out would hide its tables.
-			objects = append(objects, storage.Object{Path: path, IsFolder: true})
-		case errors.Is(err, fs.ErrNotExist):
-			// Deleted since the folder was read.
-		case err != nil:
-			return nil, explain(path, err)
-		case !isLink || !leadsBack(folder, info):
-			objects = append(objects, describe(path, info))
+		object, found, err := child(folder, entry)
+		if err != nil {
+			return nil, err
+		}
+		if found {
+			objects = append(objects, object)
 		}
 	}
 	return objects, nil
+}
+
+func child(folder string, entry fs.DirEntry) (object storage.Object, found bool, _ error) {
+	path := storage.Join(folder, entry.Name())
+	isLink := entry.Type()&fs.ModeSymlink != 0
+	info, err := os.Stat(path)
+	switch {
+	case err != nil && isLink:
+		// Perhaps an unmounted volume: listing it will say so, where leaving it out would hide its tables.
+		return storage.Object{Path: path, IsFolder: true, Linked: true}, true, nil
+	case errors.Is(err, fs.ErrNotExist):
+		return object, false, nil // Deleted since the folder was read.
+	case err != nil:
+		return object, false, explain(path, err)
+	}
+	object = describe(path, info)
+	object.Linked = isLink
+	return object, !isLink || !leadsBack(folder, info), nil
 }
 
 // leadsBack reports whether a link's target is the folder or one above it,

@@ -2,6 +2,7 @@ package local_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -92,5 +93,26 @@ func TestLinkToMissingFolderIsAnErrorAndNotAnAbsence(t *testing.T) {
 func TestOnlyRegularFilesOpen(t *testing.T) {
 	if _, err := local.New().Open(t.Context(), t.TempDir()); err == nil || !strings.Contains(err.Error(), "not a regular file") {
 		t.Errorf("Open of a folder = %v", err)
+	}
+}
+
+func TestWalkFollowsLinksThatLeaveTheFolderAndCountsNoFileTwice(t *testing.T) {
+	root := t.TempDir()
+	put(t, root+"/t/own/file", "1")
+	put(t, root+"/volume/file", "22")
+	link(t, "../volume", root+"/t/data")
+	link(t, "own", root+"/t/latest")
+	link(t, "../t", root+"/volume/back")
+	var got []string
+	err := storage.Walk(t.Context(), local.New(), root+"/t", func(object storage.Object) error {
+		got = append(got, fmt.Sprint(object.Path[len(root):], " ", object.Linked))
+		return nil
+	})
+	if slices.Sort(got); err != nil || !slices.Equal(got, []string{"/t/data/file true", "/t/own/file false"}) {
+		t.Errorf("Walk = %v, %v", got, err)
+	}
+	link(t, root+"/unmounted", root+"/t/more")
+	if err := storage.Walk(t.Context(), local.New(), root+"/t", func(storage.Object) error { return nil }); err == nil || !strings.Contains(err.Error(), "mount it") {
+		t.Errorf("Walk = %v; want advice to mount it", err)
 	}
 }

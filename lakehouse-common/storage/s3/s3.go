@@ -108,8 +108,16 @@ func (p *protocol) head(ctx context.Context, file objectstore.Request) (storage.
 
 func (p *protocol) Page(ctx context.Context, folder objectstore.Request, token string) (objectstore.Page, error) {
 	input := &awss3.ListObjectsV2Input{
-		Bucket: &folder.Bucket, Prefix: &folder.Key, Delimiter: aws.String("/"),
+		Bucket: &folder.Bucket, Prefix: &folder.Key,
 		EncodingType: types.EncodingTypeUrl, // XML cannot carry every key
+	}
+	switch folder.Scope {
+	case storage.OldVersions:
+		return p.oldVersions(ctx, folder, token)
+	case storage.Uploads:
+		return p.uploads(ctx, folder, token)
+	case storage.Children:
+		input.Delimiter = aws.String("/")
 	}
 	if token != "" {
 		input.ContinuationToken = &token
@@ -123,12 +131,12 @@ func (p *protocol) Page(ctx context.Context, folder objectstore.Request, token s
 		page.Truncated = page.Next != ""
 	}
 	for _, prefix := range listing.CommonPrefixes {
-		page.Objects = append(page.Objects, storage.Object{Path: folder.PathOf(strings.TrimSuffix(keyOf(listing, prefix.Prefix), "/")), IsFolder: true})
+		page.Objects = append(page.Objects, storage.Object{Path: folder.PathOf(strings.TrimSuffix(keyOf(listing.EncodingType, prefix.Prefix), "/")), IsFolder: true})
 	}
 	for _, object := range listing.Contents {
 		page.Objects = append(page.Objects, storage.Object{
-			Path: folder.PathOf(keyOf(listing, object.Key)), Size: aws.ToInt64(object.Size),
-			Modified: aws.ToTime(object.LastModified), ETag: unquote(object.ETag),
+			Path: folder.PathOf(keyOf(listing.EncodingType, object.Key)), Size: aws.ToInt64(object.Size),
+			Modified: aws.ToTime(object.LastModified), ETag: unquote(object.ETag), StorageClass: className(object.StorageClass),
 		})
 	}
 	return page, nil
@@ -144,12 +152,14 @@ func (p *protocol) listObjects(ctx context.Context, input *awss3.ListObjectsV2In
 }
 
 // keyOf decodes a listed key only if the server says that it encoded it.
-func keyOf(page *awss3.ListObjectsV2Output, listed *string) string {
+func keyOf(encoding types.EncodingType, listed *string) string {
 	key := aws.ToString(listed)
-	if decoded, err := url.QueryUnescape(key); err == nil && page.EncodingType == types.EncodingTypeUrl {
+	if decoded, err := url.QueryUnescape(key); err == nil && encoding == types.EncodingTypeUrl {
 		return decoded
 	}
 	return key
 }
 
 func unquote(etag *string) string { return strings.Trim(aws.ToString(etag), `"`) }
+
+func className[T ~string](class T) string { return storage.ClassName(string(class), "STANDARD") }

@@ -40,6 +40,10 @@ func Run(t *testing.T, newFixture func(*testing.T) Fixture) {
 		"takes names literally":           testLiteralNames,
 		"lists direct children":           testList,
 		"lists a large folder":            testLargeFolder,
+		"walks every file below":          testWalk,
+		"stops a walk when told to":       testWalkStops,
+		"takes no file for a hidden one":  testNothingHidden,
+		"never passes off half a walk":    testWalkCutShort,
 		"reports what is missing":         testMissing,
 		"accepts every spelling":          testSpellings,
 		"notices a replaced file":         testReplaced,
@@ -132,6 +136,7 @@ func testLargeFolder(t *testing.T, f Fixture) {
 	}
 	group.Wait()
 	f.expectChildren(t, f.Root+"/many", want)
+	f.expectWalk(t, f.Root, storage.Files, want)
 }
 
 // Errors makes each kind of call on a path, all at once, and returns their errors by name.
@@ -207,5 +212,8 @@ func testCancelled(t *testing.T, f Fixture) {
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("%s = %v; want context.Canceled", call, err)
 		}
+	}
+	if err := storage.Walk(ctx, f.Store, f.Root, func(storage.Object) error { return nil }); !errors.Is(err, context.Canceled) {
+		t.Errorf("Walk = %v; want context.Canceled", err)
 	}
 }

@@ -72,6 +72,14 @@ func (r *Recorder) List(ctx context.Context, folder string) ([]storage.Object, e
 	return r.store.List(ctx, folder)
 }
 
+// Walk implements storage.Store, and is recorded as a listing.
+func (r *Recorder) Walk(ctx context.Context, folder string, scope storage.Scope, visit storage.Visitor) error {
+	if err := r.record(&r.lists, folder); err != nil {
+		return err
+	}
+	return r.store.Walk(ctx, folder, scope, visit)
+}
+
 func (r *Recorder) record(calls *[]string, path string) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()

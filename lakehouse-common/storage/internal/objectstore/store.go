@@ -20,6 +20,8 @@ type Request struct {
 	// Bucket is all between "://" and the key.
 	Bucket string
 	Key    string
+	// Scope is what a listing asks for.
+	Scope storage.Scope
 	// Vended holds the properties that the table's catalog gave for this path, if any.
 	Vended map[string]string
 }
@@ -29,7 +31,7 @@ func (r Request) PathOf(key string) string { return r.Scheme + "://" + r.Bucket 
 
 func (r Request) String() string { return r.PathOf(r.Key) }
 
-// Page is part of a folder's direct children.
+// Page is part of a listing.
 type Page struct {
 	Objects []storage.Object
 	// FolderExists is set if the store has real folders, and this one is there though empty.
@@ -103,43 +105,6 @@ func (s store) Stat(ctx context.Context, path string) (storage.Object, error) {
 		return storage.Object{}, err
 	}
 	return send(ctx, s, file, s.protocol.Stat)
-}
-
-func (s store) List(ctx context.Context, path string) ([]storage.Object, error) {
-	folder, err := s.locate(path)
-	if err != nil {
-		return nil, err
-	}
-	if folder.Key != "" && !strings.HasSuffix(folder.Key, "/") {
-		folder.Key += "/"
-	}
-	var objects []storage.Object
-	exists, self, folders := folder.Key == "", folder.String(), map[string]bool{}
-	for token, used := "", map[string]bool{}; !used[token]; {
-		used[token] = true
-		page, err := send(ctx, s, folder, func(ctx context.Context, folder Request) (Page, error) { return s.protocol.Page(ctx, folder, token) })
-		if err != nil {
-			return nil, err
-		}
-		exists = exists || page.FolderExists || len(page.Objects) > 0
-		for _, object := range page.Objects {
-			// Hadoop marks a folder with an empty object of the folder's own name, so it can come twice.
-			if object.IsFolder && !folders[object.Path] {
-				objects, folders[object.Path] = append(objects, object), true
-			} else if !object.IsFolder && object.Path != self {
-				objects = append(objects, object)
-			}
-		}
-		switch token = page.Next; {
-		case page.Truncated:
-		case exists:
-			return objects, nil
-		default:
-			return nil, fmt.Errorf("%s: %w", folder, storage.ErrNotFound)
-		}
-	}
-	return nil, fault.New(fault.Other, "check the server, and any proxy before it",
-		"%s: the server cut the listing short and gave no way to continue it", folder)
 }
 
 // send retries what may pass, and renews vended credentials once if they are refused.
