@@ -4,9 +4,12 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 )
+
+const uploadTimeout = 2 * time.Minute
 
 // Route declares an operation under /api/v1.
 type Route struct {
@@ -22,6 +25,8 @@ type Route struct {
 	Status int
 	// Responses describes bodies that the handler's type does not, such as CSV.
 	Responses map[string]*huma.Response
+	// MaxBodyBytes raises the limit of 1 MiB, for a route that takes a file.
+	MaxBodyBytes int64
 }
 
 // Body is an input or an output that is only a JSON body.
@@ -54,6 +59,9 @@ func Register[In, Out any](api *API, route Route, handler func(context.Context, 
 		Responses:     route.Responses,
 		Extensions:    map[string]any{"x-permission": route.Permission},
 		Middlewares:   huma.Middlewares{api.guard(route)},
+	}
+	if route.MaxBodyBytes > 0 {
+		operation.MaxBodyBytes, operation.BodyReadTimeout = route.MaxBodyBytes, uploadTimeout
 	}
 	if route.Tag != "" {
 		operation.Tags = []string{route.Tag}
