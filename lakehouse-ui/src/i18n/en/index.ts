@@ -3,12 +3,14 @@ import { catalogs } from "./catalogs";
 import { common } from "./common";
 import { costs } from "./costs";
 import { engines } from "./engines";
+import { imports } from "./imports";
 import { tables } from "./tables";
 import { views } from "./views";
 
 export const en = {
   ...common,
   ...costs,
+  ...imports,
   ...tables,
   ...views,
   ...administration,

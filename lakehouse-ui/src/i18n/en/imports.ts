@@ -1,0 +1,21 @@
+export const imports = {
+  import: {
+    open: "Import",
+    choose: "Choose a CSV file",
+    drop: "or drop one here. Nothing changes until you confirm.",
+    ready: "Ready to import",
+    nothing: "The file changes nothing",
+    counts: "{{added, number}} new, {{changed, number}} changed, {{unchanged, number}} unchanged.",
+    errors_one: "{{count, number}} error, so nothing can be imported",
+    errors_other: "{{count, number}} errors, so nothing can be imported",
+    errorsAdvice: "Correct the file and choose it again.",
+    ignored: "These columns are not read: {{columns}}",
+    row: "Row",
+    problem: "Problem",
+    outcomes: { added: "New", changed: "Changed" },
+    apply_one: "Import {{count, number}} row",
+    apply_other: "Import {{count, number}} rows",
+    done_one: "{{count, number}} row was imported",
+    done_other: "{{count, number}} rows were imported",
+  },
+} as const;
