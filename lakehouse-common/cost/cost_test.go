@@ -70,9 +70,9 @@ func TestAHundredGiBForAMonth(t *testing.T) {
 	require.Equal(t, "2.3", price.RunRate(100<<30).String())
 	for _, month := range []string{"2026-01-01", "2026-02-01", "2028-02-01", "2026-04-01"} {
 		from := day(t, month)
-		bill := cost.NewBill(cost.NewPeriod(nil, from, from.NextMonth(), cost.Daily, instant(t, "2030-01-01T00:00:00Z")), price)
-		bill.Add(cost.Series{Opening: 12345})
-		points, total := bill.Add(cost.Series{Opening: 100 << 30})
+		bill := cost.NewBill(cost.NewPeriod(nil, from, from.NextMonth(), cost.Daily, instant(t, "2030-01-01T00:00:00Z")), cost.Flat(price))
+		bill.Add(cost.Holding{{}: {Opening: 12345}})
+		points, total := bill.Add(cost.Holding{{}: {Opening: 100 << 30}})
 		require.Equal(t, "2.3", total.String(), "whatever was rounded before it")
 		require.Len(t, points, int(from.NextMonth()-from))
 	}

@@ -46,76 +46,45 @@ func NewPeriod(calendar Calendar, from, to Day, step Step, nowMs int64) Period {
 	return period
 }
 
-// Point is one step of a series.
-type Point struct {
-	// First and Last are the step's days within the period.
-	First, Last Day
-	// Bytes were held when the step ended.
-	Bytes int64
-	Cost  decimal.Decimal
-	// Used is false where nothing was held at any time in the step.
-	Used bool
-}
+// endsStep reports whether a day of the period, other than its last, ends a step.
+func (p Period) endsStep(day Day, step Step) bool { return step == Daily || p.weights[day+1] != nil }
 
-// walk gives each step of a series with its weighted byte-time.
-func (p Period) walk(series Series, step Step, visit func(Point, *big.Int)) {
-	bytes, first := series.Opening, p.from
-	var held ByteTime
+// days gives each day's closing bytes and byte-time.
+func (p Period) days(series *Series, visit func(day Day, bytes int64, held ByteTime)) {
+	bytes := series.Opening
 	for i, ms := range p.heldMs {
 		day := p.from + Day(i)
 		change := series.Changes[day]
 		bytes += change.Bytes
-		held = held.Add(Held(bytes, ms)).Sub(change.Late)
-		if step == Daily || i == len(p.heldMs)-1 || p.weights[day+1] != nil {
-			usage := held.byteMs()
-			point := Point{First: first, Last: day, Bytes: bytes, Used: bytes != 0 || usage.Sign() != 0}
-			visit(point, usage.Mul(usage, p.weights[day.Month()]))
-			held, first = ByteTime{}, day+1
-		}
+		visit(day, bytes, Held(bytes, ms).Sub(change.Late))
 	}
 }
 
-// Usage is a series' exact weight in the period, for ranking it against others.
-func (p Period) Usage(series Series) *big.Int {
-	total := new(big.Int)
-	p.walk(series, Monthly, func(_ Point, usage *big.Int) { total.Add(total, usage) })
-	return total
+// perGiBMonth divides an amount that was multiplied by weighted byte-time, rounding half up.
+func (p Period) perGiBMonth(amount decimal.Decimal) decimal.Decimal {
+	return amount.DivRound(decimal.NewFromBigInt(new(big.Int).Mul(p.commonMonth, big.NewInt(gibibyte)), 0), Places)
 }
 
-// Holds reports whether a series has any bytes at any time in the period.
-func (p Period) Holds(series Series) (holds bool) {
-	p.walk(series, Monthly, func(point Point, _ *big.Int) { holds = holds || point.Used })
+// GiBMonths is the bytes that a holding really stored, times how long.
+func (p Period) GiBMonths(holding Holding) decimal.Decimal {
+	stored, total := holding.Stored(), new(big.Int)
+	var inMonth ByteTime
+	p.days(&stored, func(day Day, _ int64, held ByteTime) {
+		if inMonth = inMonth.Add(held); p.endsStep(day, Monthly) || int(day-p.from) == len(p.heldMs)-1 {
+			usage := inMonth.byteMs()
+			total.Add(total, usage.Mul(usage, p.weights[day.Month()]))
+			inMonth = ByteTime{}
+		}
+	})
+	return p.perGiBMonth(decimal.NewFromBigInt(total, 0))
+}
+
+// Holds reports whether a holding has any bytes at any time in the period.
+func (p Period) Holds(holding Holding) (holds bool) {
+	for _, series := range holding {
+		p.days(series, func(_ Day, bytes int64, held ByteTime) {
+			holds = holds || bytes != 0 || (held != ByteTime{} && held.byteMs().Sign() != 0)
+		})
+	}
 	return holds
 }
-
-// Bill prices the series of one period. It rounds the running total, not each
-// line, so that however the same bytes are grouped and stepped, the lines add
-// up to the same Total.
-type Bill struct {
-	period Period
-	price  Price
-	usage  big.Int
-	total  decimal.Decimal
-}
-
-// NewBill starts an empty bill.
-func NewBill(period Period, price Price) *Bill {
-	return &Bill{period: period, price: price}
-}
-
-// Add prices one series, and returns its points and their sum.
-func (b *Bill) Add(series Series) ([]Point, decimal.Decimal) {
-	before := b.total
-	var points []Point
-	b.period.walk(series, b.period.step, func(point Point, usage *big.Int) {
-		if usage.Sign() != 0 {
-			total := b.price.of(b.usage.Add(&b.usage, usage), b.period.commonMonth)
-			point.Cost, b.total = total.Sub(b.total), total
-		}
-		points = append(points, point)
-	})
-	return points, b.total.Sub(before)
-}
-
-// Total is the cost of every series added.
-func (b *Bill) Total() decimal.Decimal { return b.total }

@@ -2,7 +2,6 @@ package cost
 
 import (
 	"fmt"
-	"math/big"
 	"regexp"
 
 	"github.com/shopspring/decimal"
@@ -37,13 +36,10 @@ func ParsePrice(text string) (Price, error) {
 // String writes the price as ParsePrice reads it.
 func (p Price) String() string { return p.perGiBMonth.String() }
 
+// Decimal is the price as a number.
+func (p Price) Decimal() decimal.Decimal { return p.perGiBMonth }
+
 // RunRate is what holding these bytes costs a month.
 func (p Price) RunRate(bytes int64) decimal.Decimal {
-	return p.of(big.NewInt(bytes), big.NewInt(1))
-}
-
-// of prices numerator/denominator byte-months, rounding half up.
-func (p Price) of(numerator, denominator *big.Int) decimal.Decimal {
-	amount := decimal.NewFromBigInt(numerator, 0).Mul(p.perGiBMonth)
-	return amount.DivRound(decimal.NewFromBigInt(new(big.Int).Mul(denominator, big.NewInt(gibibyte)), 0), Places)
+	return p.perGiBMonth.Mul(decimal.NewFromInt(bytes)).DivRound(decimal.NewFromInt(gibibyte), Places)
 }

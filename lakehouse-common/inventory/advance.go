@@ -78,6 +78,9 @@ func Advance(ctx context.Context, state *State, archive Archive, source Source, 
 		source: source, version: version, table: version.Table, state: state, before: *state,
 		partitions: map[string]uint32{},
 	}
+	if state.Location != u.table.Location {
+		state.PreviousLocation, state.Location = state.Location, u.table.Location
+	}
 	var err error
 	if u.files, err = openRegistry(ctx, archive, state, source.PathMap); err != nil {
 		return nil, err
@@ -85,9 +88,6 @@ func Advance(ctx context.Context, state *State, archive Archive, source Source, 
 	steps, followsOn := u.versionsSinceLast()
 	u.change.SkippedVersions = !state.isNew() && (!followsOn || steps > 1)
 	u.clock = newClock(u.table, state.AsOfMs, now.UnixMilli(), followsOn)
-	if state.Location != u.table.Location {
-		state.PreviousLocation = state.Location
-	}
 	for _, step := range []func(context.Context) error{
 		u.planSnapshots, u.loadManifests, u.readSnapshots, u.describeCommits, u.trackDocuments, u.replay, u.files.finish,
 	} {
@@ -96,7 +96,7 @@ func Advance(ctx context.Context, state *State, archive Archive, source Source, 
 		}
 	}
 	state.Files, state.AsOfMs, state.Refs = u.files.count, u.clock.versionMs, u.table.Refs
-	state.MetadataLocation, state.Location, state.PathMap = version.Location, u.table.Location, source.PathMap.Prefixes()
+	state.MetadataLocation, state.PathMap = version.Location, source.PathMap.Prefixes()
 	u.change.Folders = u.files.folders.sorted()
 	u.change.Summary = u.summarize()
 	u.noteDoubts()

@@ -132,6 +132,8 @@ type Move struct {
 	From, To Class
 	Files    *roaring.Bitmap
 	Measure  Measure
+	// Postings are what is booked for it.
+	Postings []Posting
 }
 
 // ClassAmounts is an amount for each class.

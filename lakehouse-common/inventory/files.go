@@ -14,6 +14,7 @@ import (
 type Files struct {
 	archive Archive
 	count   uint32
+	shelves *Shelves
 	facts   [][]File
 	blends  map[int32]writer.Blend
 
@@ -21,11 +22,11 @@ type Files struct {
 	paths      []string
 }
 
-// OpenFiles gives access to the first count files of an archive.
-func OpenFiles(archive Archive, count uint32) *Files {
+// OpenFiles gives access to the files of an archive that a state counts.
+func OpenFiles(archive Archive, state *State) *Files {
 	return &Files{
-		archive: archive, count: count,
-		facts: make([][]File, (count+BlockSize-1)/BlockSize), blends: map[int32]writer.Blend{},
+		archive: archive, count: state.Files, shelves: &state.Shelves,
+		facts: make([][]File, (state.Files+BlockSize-1)/BlockSize), blends: map[int32]writer.Blend{},
 	}
 }
 
@@ -114,9 +115,20 @@ func (f *Files) Shares(ctx context.Context, file *File, give func(run uint32, by
 
 // Measure adds up a set of files.
 func (f *Files) Measure(ctx context.Context, ids *roaring.Bitmap) (Measure, error) {
+	return f.measure(ctx, ids, 0)
+}
+
+// measure adds up the files' sizes or, given a minimum, what the smaller ones lack to it.
+func (f *Files) measure(ctx context.Context, ids *roaring.Bitmap, minimum int64) (Measure, error) {
 	measure := Measure{ByPartition: map[uint32]*Amount{}, ByRun: map[uint32]int64{}}
 	addToRun := func(run uint32, bytes int64) { measure.ByRun[run] += bytes }
 	err := f.Each(ctx, ids, func(_ uint32, file *File) error {
+		if minimum > 0 {
+			if file.Size >= minimum {
+				return nil
+			}
+			file = &File{Size: minimum - file.Size, Partition: file.Partition, Origin: file.Origin, Kind: file.Kind}
+		}
 		partition := measure.ByPartition[file.Partition]
 		if partition == nil {
 			partition = &Amount{}
@@ -129,10 +141,13 @@ func (f *Files) Measure(ctx context.Context, ids *roaring.Bitmap) (Measure, erro
 	return measure, err
 }
 
-// measureMoves fills in each move's Measure.
+// measureMoves fills in each move's Measure and Postings.
 func (f *Files) measureMoves(ctx context.Context, moves []Move) (err error) {
 	for i := range moves {
 		if moves[i].Measure, err = f.Measure(ctx, moves[i].Files); err != nil {
+			return err
+		}
+		if err := f.post(ctx, &moves[i]); err != nil {
 			return err
 		}
 	}

@@ -18,11 +18,13 @@ type registry struct {
 	// tail holds the paths of the block that is being filled.
 	tail    []string
 	folders folderSet
+	roots   rootFinder
 }
 
 func openRegistry(ctx context.Context, archive Archive, state *State, pathMap storage.PathMap) (*registry, error) {
 	r := &registry{
-		Files: OpenFiles(archive, state.Files), pathMap: pathMap, mapping: fingerprint(pathMap), firstNew: state.Files,
+		Files: OpenFiles(archive, state), pathMap: pathMap, mapping: fingerprint(pathMap), firstNew: state.Files,
+		roots: newRootFinder(&state.Shelves, pathMap, state.Location),
 	}
 	keys, rekeyed, err := r.loadKeys(ctx, pathMap)
 	if err != nil {
@@ -91,6 +93,7 @@ func (r *registry) addResolved(ctx context.Context, path, resolved string, key p
 	r.index.keys = append(r.index.keys, key)
 	r.index.insert(id)
 	r.folders.add(resolved)
+	r.roots.place(id, path, resolved)
 	if r.tail = append(r.tail, path); len(r.tail) < BlockSize {
 		return id, nil
 	}

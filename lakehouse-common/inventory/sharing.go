@@ -40,7 +40,7 @@ func (h Holder) location() string {
 // location holds it, else to the oldest. The result depends only on the
 // timelines, not on the order in which the tables were collected.
 func Ceded(ctx context.Context, table Holder, others []Holder) ([]Move, error) {
-	files := OpenFiles(table.Archive, table.State.Files)
+	files := OpenFiles(table.Archive, table.State)
 	keys, _, err := files.loadKeys(ctx, table.pathMap())
 	if err != nil {
 		return nil, err
@@ -116,7 +116,7 @@ func (s *sharing) eachID(key pathKey, visit func(id uint32)) {
 // followPayer adds the events at which another table starts and stops paying
 // for this one's files.
 func (s *sharing) followPayer(ctx context.Context, other Holder) error {
-	keys, _, err := OpenFiles(other.Archive, other.State.Files).loadKeys(ctx, other.pathMap())
+	keys, _, err := OpenFiles(other.Archive, other.State).loadKeys(ctx, other.pathMap())
 	if err != nil {
 		return err
 	}

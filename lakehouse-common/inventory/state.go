@@ -33,6 +33,7 @@ type State struct {
 	Refs       map[string]metadata.Ref   `json:"refs"`
 	Snapshots  map[int64]*Snapshot       `json:"snapshots"`
 	Documents  Documents                 `json:"documents"`
+	Shelves    Shelves                   `json:"shelves"`
 
 	Classes [classCount]Set `json:"classes"`
 	Totals  ClassAmounts    `json:"totals"`
@@ -137,17 +138,17 @@ func (s *State) ClassOf(id uint32) Class {
 // is dropped. The state stays as it is, in case the table comes back.
 func (s *State) Ending(ctx context.Context, archive Archive, atMs int64) ([]Move, error) {
 	moves := s.endingMoves(atMs)
-	return moves, OpenFiles(archive, s.Files).measureMoves(ctx, moves)
+	return moves, OpenFiles(archive, s).measureMoves(ctx, moves)
 }
 
 // Opening returns the moves that bring every file into its class at AsOfMs,
 // for a timeline that starts from this state.
 func (s *State) Opening(ctx context.Context, archive Archive) ([]Move, error) {
-	moves, err := s.Ending(ctx, archive, s.AsOfMs)
+	moves := s.endingMoves(s.AsOfMs)
 	for i := range moves {
 		moves[i].From, moves[i].To = Released, moves[i].From
 	}
-	return moves, err
+	return moves, OpenFiles(archive, s).measureMoves(ctx, moves)
 }
 
 func (s *State) endingMoves(atMs int64) []Move {

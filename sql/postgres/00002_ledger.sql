@@ -200,38 +200,47 @@ CREATE TABLE table_changes (
 CREATE INDEX table_changes_by_time ON table_changes (table_id, at_ms);
 
 CREATE TABLE usage_by_table (
-    table_id  BIGINT NOT NULL REFERENCES tables ON DELETE CASCADE,
-    day       BIGINT NOT NULL,
-    class     TEXT COLLATE "C" NOT NULL,
-    ceded     BOOLEAN NOT NULL,
-    bytes     BIGINT NOT NULL,
-    late_days BIGINT NOT NULL,
-    late_ms   BIGINT NOT NULL,
-    PRIMARY KEY (table_id, day, class, ceded)
+    table_id      BIGINT NOT NULL REFERENCES tables ON DELETE CASCADE,
+    day           BIGINT NOT NULL,
+    class         TEXT COLLATE "C" NOT NULL,
+    ceded         BOOLEAN NOT NULL,
+    root          BIGINT NOT NULL,
+    storage_class TEXT COLLATE "C" NOT NULL,
+    padded_to     BIGINT NOT NULL,
+    bytes         BIGINT NOT NULL,
+    late_days     BIGINT NOT NULL,
+    late_ms       BIGINT NOT NULL,
+    PRIMARY KEY (table_id, day, class, ceded, root, storage_class, padded_to)
 );
 
 CREATE TABLE usage_by_run (
-    table_id  BIGINT NOT NULL REFERENCES tables ON DELETE CASCADE,
-    run       BIGINT NOT NULL,
-    day       BIGINT NOT NULL,
-    class     TEXT COLLATE "C" NOT NULL,
-    ceded     BOOLEAN NOT NULL,
-    bytes     BIGINT NOT NULL,
-    late_days BIGINT NOT NULL,
-    late_ms   BIGINT NOT NULL,
-    PRIMARY KEY (table_id, run, day, class, ceded)
+    table_id      BIGINT NOT NULL REFERENCES tables ON DELETE CASCADE,
+    run           BIGINT NOT NULL,
+    day           BIGINT NOT NULL,
+    class         TEXT COLLATE "C" NOT NULL,
+    ceded         BOOLEAN NOT NULL,
+    root          BIGINT NOT NULL,
+    storage_class TEXT COLLATE "C" NOT NULL,
+    padded_to     BIGINT NOT NULL,
+    bytes         BIGINT NOT NULL,
+    late_days     BIGINT NOT NULL,
+    late_ms       BIGINT NOT NULL,
+    PRIMARY KEY (table_id, run, day, class, ceded, root, storage_class, padded_to)
 );
 
 CREATE TABLE usage_by_partition (
-    table_id     BIGINT NOT NULL REFERENCES tables ON DELETE CASCADE,
-    partition_id BIGINT NOT NULL,
-    day          BIGINT NOT NULL,
-    class        TEXT COLLATE "C" NOT NULL,
-    ceded        BOOLEAN NOT NULL,
-    bytes        BIGINT NOT NULL,
-    late_days    BIGINT NOT NULL,
-    late_ms      BIGINT NOT NULL,
-    PRIMARY KEY (table_id, partition_id, day, class, ceded)
+    table_id      BIGINT NOT NULL REFERENCES tables ON DELETE CASCADE,
+    partition_id  BIGINT NOT NULL,
+    day           BIGINT NOT NULL,
+    class         TEXT COLLATE "C" NOT NULL,
+    ceded         BOOLEAN NOT NULL,
+    root          BIGINT NOT NULL,
+    storage_class TEXT COLLATE "C" NOT NULL,
+    padded_to     BIGINT NOT NULL,
+    bytes         BIGINT NOT NULL,
+    late_days     BIGINT NOT NULL,
+    late_ms       BIGINT NOT NULL,
+    PRIMARY KEY (table_id, partition_id, day, class, ceded, root, storage_class, padded_to)
 );
 
 CREATE TABLE usage_doubts (

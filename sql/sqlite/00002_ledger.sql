@@ -219,42 +219,52 @@ CREATE INDEX table_changes_by_time ON table_changes (table_id, at_ms);
 -- net change, so the bytes held are the sum over all days up to one. A day's
 -- byte-time is its closing bytes x its length, less late_days x 86,400,000 +
 -- late_ms byte-milliseconds. Rows with ceded set are negative: they take back
--- what another table pays for.
+-- what another table pays for. Rows with padded_to set are not stored bytes, but
+-- what small files lack to that minimum billed size. root is in table_roots.
 CREATE TABLE usage_by_table (
-    table_id  BIGINT  NOT NULL REFERENCES tables ON DELETE CASCADE,
-    day       INTEGER NOT NULL,
-    class     TEXT    NOT NULL,
-    ceded     BOOLEAN NOT NULL,
-    bytes     BIGINT  NOT NULL,
-    late_days BIGINT  NOT NULL,
-    late_ms   BIGINT  NOT NULL,
-    PRIMARY KEY (table_id, day, class, ceded)
+    table_id      BIGINT  NOT NULL REFERENCES tables ON DELETE CASCADE,
+    day           INTEGER NOT NULL,
+    class         TEXT    NOT NULL,
+    ceded         BOOLEAN NOT NULL,
+    root          BIGINT  NOT NULL,
+    storage_class TEXT    NOT NULL,
+    padded_to     BIGINT  NOT NULL,
+    bytes         BIGINT  NOT NULL,
+    late_days     BIGINT  NOT NULL,
+    late_ms       BIGINT  NOT NULL,
+    PRIMARY KEY (table_id, day, class, ceded, root, storage_class, padded_to)
 ) WITHOUT ROWID;
 
 -- run is a commits.number, which gives the writer; 0 is unknown.
 CREATE TABLE usage_by_run (
-    table_id  BIGINT  NOT NULL REFERENCES tables ON DELETE CASCADE,
-    run       BIGINT  NOT NULL,
-    day       INTEGER NOT NULL,
-    class     TEXT    NOT NULL,
-    ceded     BOOLEAN NOT NULL,
-    bytes     BIGINT  NOT NULL,
-    late_days BIGINT  NOT NULL,
-    late_ms   BIGINT  NOT NULL,
-    PRIMARY KEY (table_id, run, day, class, ceded)
+    table_id      BIGINT  NOT NULL REFERENCES tables ON DELETE CASCADE,
+    run           BIGINT  NOT NULL,
+    day           INTEGER NOT NULL,
+    class         TEXT    NOT NULL,
+    ceded         BOOLEAN NOT NULL,
+    root          BIGINT  NOT NULL,
+    storage_class TEXT    NOT NULL,
+    padded_to     BIGINT  NOT NULL,
+    bytes         BIGINT  NOT NULL,
+    late_days     BIGINT  NOT NULL,
+    late_ms       BIGINT  NOT NULL,
+    PRIMARY KEY (table_id, run, day, class, ceded, root, storage_class, padded_to)
 ) WITHOUT ROWID;
 
 -- Partition 0 holds the metadata files.
 CREATE TABLE usage_by_partition (
-    table_id     BIGINT  NOT NULL REFERENCES tables ON DELETE CASCADE,
-    partition_id BIGINT  NOT NULL,
-    day          INTEGER NOT NULL,
-    class        TEXT    NOT NULL,
-    ceded        BOOLEAN NOT NULL,
-    bytes        BIGINT  NOT NULL,
-    late_days    BIGINT  NOT NULL,
-    late_ms      BIGINT  NOT NULL,
-    PRIMARY KEY (table_id, partition_id, day, class, ceded)
+    table_id      BIGINT  NOT NULL REFERENCES tables ON DELETE CASCADE,
+    partition_id  BIGINT  NOT NULL,
+    day           INTEGER NOT NULL,
+    class         TEXT    NOT NULL,
+    ceded         BOOLEAN NOT NULL,
+    root          BIGINT  NOT NULL,
+    storage_class TEXT    NOT NULL,
+    padded_to     BIGINT  NOT NULL,
+    bytes         BIGINT  NOT NULL,
+    late_days     BIGINT  NOT NULL,
+    late_ms       BIGINT  NOT NULL,
+    PRIMARY KEY (table_id, partition_id, day, class, ceded, root, storage_class, padded_to)
 ) WITHOUT ROWID;
 
 -- Days whose figures are not exact, both ends included.

@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/shopspring/decimal"
 	"gorm.io/gorm"
 
 	"lakehouse/api/internal/namespace"
@@ -26,15 +27,17 @@ const (
 type costsInput struct {
 	From    string `query:"from" format:"date" doc:"30 days before to, unless given."`
 	To      string `query:"to" format:"date" doc:"Exclusive. Tomorrow, unless given."`
-	GroupBy string `query:"group_by" enum:"catalog,namespace,table,class,writer,partition" default:"catalog" doc:"Partition needs table."`
+	GroupBy string `query:"group_by" enum:"catalog,namespace,table,class,writer,partition,team,writer_team" default:"catalog" doc:"Partition needs table. Team is the table's owner, and writer_team the team whose job wrote the bytes."`
 	Step    string `query:"step" enum:"day,month" default:"day"`
 	Limit   int    `query:"limit" minimum:"0" doc:"How many groups to name. The rest are added up in one more."`
 	Format  string `query:"format" enum:"json,csv" default:"json"`
 	namespace.Filter
-	Table     int64  `query:"table" doc:"A table's id."`
-	Class     string `query:"class" enum:"live,pinned,history,metadata,orphan"`
-	Writer    int64  `query:"writer" doc:"A writer's id."`
-	Partition int64  `query:"partition" minimum:"-1" default:"-1" doc:"A partition's id, with table. Metadata files are partition 0."`
+	Table      int64  `query:"table" doc:"A table's id."`
+	Class      string `query:"class" enum:"live,pinned,history,metadata,orphan"`
+	Writer     int64  `query:"writer" doc:"A writer's id."`
+	Partition  int64  `query:"partition" minimum:"-1" default:"-1" doc:"A partition's id, with table. Metadata files are partition 0."`
+	Team       int64  `query:"team" minimum:"-1" default:"-1" doc:"The owner's id, or 0 for no owner."`
+	WriterTeam int64  `query:"writer_team" minimum:"-2" default:"-2" doc:"The id of the writer's team, 0 for a writer with no team, or -1 for no known writer."`
 }
 
 type costsOutput struct {
@@ -62,7 +65,7 @@ func (s *Service) getCosts(ctx context.Context, in *costsInput) (*costsOutput, e
 }
 
 func (in *costsInput) query(today cost.Day) (query usage.Query, err error) {
-	query = usage.Query{To: today + 1, GroupBy: usage.Dimension(in.GroupBy), Filter: in.Filter, Writer: in.Writer}
+	query = usage.Query{To: today + 1, By: []usage.Dimension{usage.Dimension(in.GroupBy)}, Filter: in.Filter, Writer: in.Writer}
 	if in.To != "" {
 		if query.To, err = cost.ParseDay(in.To); err != nil {
 			return query, server.Invalid("query.to", "%v", err)
@@ -82,7 +85,13 @@ func (in *costsInput) query(today cost.Day) (query usage.Query, err error) {
 	if in.Partition >= 0 {
 		query.Partition = &in.Partition
 	}
-	byPartition := query.GroupBy == usage.ByPartition || query.Partition != nil
+	if in.Team >= usage.NoTeam {
+		query.Team = &in.Team
+	}
+	if in.WriterTeam >= usage.UnknownWriterTeam {
+		query.WriterTeam = &in.WriterTeam
+	}
+	byPartition := query.InvolvesPartitions()
 	switch {
 	case query.From >= query.To:
 		err = server.Invalid("query.to", "to (%s) must be after from (%s): it is the first day that is left out", query.To, query.From)
@@ -90,7 +99,7 @@ func (in *costsInput) query(today cost.Day) (query usage.Query, err error) {
 		err = server.Invalid("query.from", "the period is over %d days; ask for a shorter one", maxDays)
 	case byPartition && in.Table == 0:
 		err = server.Invalid("query.table", "partitions belong to one table; add table=ID")
-	case byPartition && (query.GroupBy == usage.ByWriter || in.Writer != 0):
+	case byPartition && query.InvolvesWriters():
 		err = server.Invalid("query.writer", "cost is kept by writer and by partition, but not by both; leave one out")
 	}
 	return query, err
@@ -98,9 +107,11 @@ func (in *costsInput) query(today cost.Day) (query usage.Query, err error) {
 
 // group is the usage behind one row of the answer.
 type group struct {
-	key    usage.Key
-	series cost.Series
-	usage  *big.Int
+	key     usage.Key
+	holding cost.Holding
+	weight  *big.Int
+	// stored ranks groups that cost nothing.
+	stored decimal.Decimal
 	doubts []usage.Doubt
 	other  bool
 }
@@ -124,7 +135,12 @@ func (s *Service) costs(tx *gorm.DB, in *costsInput) (costs Costs, err error) {
 		step = cost.Monthly
 	}
 	period := cost.NewPeriod(terms.Calendar, query.From, query.To, step, nowMs)
-	groups, err := rankedGroups(tx, query, period)
+	rates, err := s.ratesAt(tx, query.From, min(query.To, today+1), nowMs)
+	if err != nil {
+		return costs, err
+	}
+	bill := cost.NewBill(period, rates)
+	groups, err := rankedGroups(tx, query, period, bill)
 	if err != nil {
 		return costs, err
 	}
@@ -136,12 +152,11 @@ func (s *Service) costs(tx *gorm.DB, in *costsInput) (costs Costs, err error) {
 	if costs.Groups, err = nameGroups(tx, query, groups); err != nil {
 		return costs, err
 	}
-	bill := cost.NewBill(period, terms.Price)
 	for i, group := range groups {
-		points, total := bill.Add(group.series)
+		points, total := bill.Add(group.holding)
 		class := in.Class
-		if query.GroupBy == usage.ByClass && !group.other {
-			class = group.key.Name
+		if group.key.Class != "" {
+			class = group.key.Class
 		}
 		costs.Groups[i].Total, costs.Groups[i].Points = total.String(), describePoints(points, group.doubts, inventory.ParseClass(class))
 	}
@@ -166,7 +181,7 @@ func visibleTables(tx *gorm.DB) *gorm.DB {
 }
 
 // rankedGroups returns the groups that held anything in the period, dearest first.
-func rankedGroups(tx *gorm.DB, query usage.Query, period cost.Period) ([]group, error) {
+func rankedGroups(tx *gorm.DB, query usage.Query, period cost.Period, bill *cost.Bill) ([]group, error) {
 	all, err := query.Series(tx)
 	if err != nil {
 		return nil, err
@@ -176,18 +191,24 @@ func rankedGroups(tx *gorm.DB, query usage.Query, period cost.Period) ([]group, 
 		return nil, err
 	}
 	var groups []group
-	for key, series := range all {
-		if !period.Holds(*series) {
+	for key, holding := range all {
+		if !period.Holds(holding) {
 			continue
 		}
 		doubtsKey := key
-		if query.GroupBy == usage.ByPartition {
-			doubtsKey = usage.Key{}
+		doubtsKey.Partition = 0
+		ranked := group{key: key, holding: holding, weight: bill.Weight(holding), doubts: doubts[doubtsKey]}
+		if ranked.weight.Sign() == 0 {
+			ranked.stored = period.GiBMonths(holding)
 		}
-		groups = append(groups, group{key: key, series: *series, usage: period.Usage(*series), doubts: doubts[doubtsKey]})
+		groups = append(groups, ranked)
 	}
 	slices.SortFunc(groups, func(a, b group) int {
-		return cmp.Or(b.usage.Cmp(a.usage), cmp.Compare(a.key.ID, b.key.ID), cmp.Compare(a.key.Name, b.key.Name), cmp.Compare(a.key.Namespace, b.key.Namespace))
+		if order := b.weight.Cmp(a.weight); order != 0 {
+			return order
+		}
+		return cmp.Or(b.stored.Cmp(a.stored), cmp.Compare(idOf(a.key), idOf(b.key)),
+			cmp.Compare(a.key.Catalog, b.key.Catalog), cmp.Compare(a.key.Namespace, b.key.Namespace), cmp.Compare(a.key.Class, b.key.Class))
 	})
 	return groups, nil
 }
@@ -197,10 +218,10 @@ func foldPast(groups []group, limit int) []group {
 	if limit == 0 || len(groups) <= limit {
 		return groups
 	}
-	rest := group{other: true}
+	rest := group{other: true, holding: cost.Holding{}}
 	seen := map[usage.Doubt]bool{}
 	for _, group := range groups[limit:] {
-		rest.series.Merge(group.series)
+		rest.holding.Merge(group.holding)
 		for _, doubt := range group.doubts {
 			if !seen[doubt] {
 				seen[doubt] = true

@@ -30,21 +30,26 @@ type overviewReading struct {
 	terms    cost.Terms
 	nowMs    int64
 	today    cost.Day
-	held     map[usage.Key]int64
+	service  *Service
+	rates    cost.RunRates
+	held     stocks
 	overview Overview
 }
 
 func (s *Service) getOverview(ctx context.Context, _ *struct{}) (Overview, error) {
-	r := overviewReading{nowMs: s.Now().UnixMilli()}
+	r := overviewReading{service: s, nowMs: s.Now().UnixMilli()}
 	err := s.db.Snapshot(ctx, func(tx *gorm.DB) (err error) {
 		if r.terms, err = s.Terms(tx); err != nil {
 			return err
 		}
 		r.tx, r.today = tx, r.terms.Calendar.DayAt(r.nowMs)
-		if r.held, err = (usage.Query{GroupBy: usage.ByTable}).Held(tx); err != nil {
+		if r.rates, err = s.RunRates(tx, r.today); err != nil {
 			return err
 		}
-		for _, step := range []func() error{r.counts, r.totals, r.doubts, r.movers, r.reclaimable, r.smallFiles} {
+		if r.held, err = grouped(usage.ByTable).Held(tx); err != nil {
+			return err
+		}
+		for _, step := range []func() error{r.counts, r.totals, r.trend, r.doubts, r.movers, r.reclaimable, r.smallFiles} {
 			if err := step(); err != nil {
 				return err
 			}
@@ -54,7 +59,15 @@ func (s *Service) getOverview(ctx context.Context, _ *struct{}) (Overview, error
 	return r.overview, err
 }
 
-func (r *overviewReading) runRate(bytes int64) string { return r.terms.Price.RunRate(bytes).String() }
+type stocks = map[usage.Key]cost.Stock
+
+func grouped(by usage.Dimension, classes ...inventory.Class) usage.Query {
+	query := usage.Query{By: []usage.Dimension{by}}
+	for _, class := range classes {
+		query.Classes = append(query.Classes, class.String())
+	}
+	return query
+}
 
 func (r *overviewReading) counts() error {
 	o := &r.overview
@@ -71,30 +84,47 @@ func (r *overviewReading) counts() error {
 
 func (r *overviewReading) totals() error {
 	o := &r.overview
-	byClass, err := usage.Query{GroupBy: usage.ByClass}.Held(r.tx)
-	if err != nil {
-		return err
+	byClass, err := grouped(usage.ByClass).Held(r.tx)
+	of := func(classes ...inventory.Class) cost.Stock {
+		sum := cost.Stock{}
+		for _, class := range classes {
+			sum.Add(byClass[usage.Key{Class: class.String()}], 1)
+		}
+		return sum
 	}
-	of := func(class inventory.Class) int64 { return byClass[usage.Key{Name: class.String()}] }
-	o.Bytes = inventory.Bytes{Live: of(inventory.Live), Pinned: of(inventory.Pinned), History: of(inventory.History), Metadata: of(inventory.Metadata)}
-	o.EstimatedOrphanBytes = of(inventory.Orphan)
-	o.ReclaimableBytes = o.Bytes.Pinned + o.Bytes.History + o.EstimatedOrphanBytes
-	o.ChargedBytes = o.Bytes.Live + o.Bytes.Metadata + o.ReclaimableBytes
-	o.Currency, o.RunRate, o.ReclaimableRunRate = r.terms.Currency, r.runRate(o.ChargedBytes), r.runRate(o.ReclaimableBytes)
-
-	before, err := usage.Query{}.HeldAfter(r.tx, r.today-trendDays)
-	if err != nil {
-		return err
+	o.Bytes = inventory.Bytes{
+		Live: of(inventory.Live).Bytes(), Pinned: of(inventory.Pinned).Bytes(), History: of(inventory.History).Bytes(), Metadata: of(inventory.Metadata).Bytes(),
 	}
-	o.RunRateBefore = r.runRate(before[usage.Key{}])
-
-	month, err := usage.Query{From: r.today.Month(), To: r.today + 1}.Series(r.tx)
-	bill := cost.NewBill(cost.NewPeriod(r.terms.Calendar, r.today.Month(), r.today+1, cost.Monthly, r.nowMs), r.terms.Price)
-	for _, series := range month {
-		bill.Add(*series)
-	}
-	o.MonthToDate = bill.Total().String()
+	o.EstimatedOrphanBytes = of(inventory.Orphan).Bytes()
+	charged, reclaimable := of(inventory.Classes()...), of(inventory.Pinned, inventory.History, inventory.Orphan)
+	o.Currency, o.ChargedBytes, o.ReclaimableBytes = r.terms.Currency, charged.Bytes(), reclaimable.Bytes()
+	o.RunRate, o.ReclaimableRunRate = r.rates.Of(charged).String(), r.rates.Of(reclaimable).String()
 	return err
+}
+
+func (r *overviewReading) trend() error {
+	before, err := usage.Query{}.Stock(r.tx, r.today-trendDays)
+	if err != nil {
+		return err
+	}
+	ratesBefore, err := r.service.RunRates(r.tx, r.today-trendDays)
+	if err != nil {
+		return err
+	}
+	r.overview.RunRateBefore = ratesBefore.Of(before[usage.Key{}]).String()
+
+	query := usage.Query{From: r.today.Month(), To: r.today + 1}
+	month, err := query.Series(r.tx)
+	if err != nil {
+		return err
+	}
+	rates, err := r.service.ratesAt(r.tx, query.From, query.To, r.nowMs)
+	if err != nil {
+		return err
+	}
+	_, total := cost.NewBill(cost.NewPeriod(r.terms.Calendar, query.From, query.To, cost.Monthly, r.nowMs), rates).Add(month[usage.Key{}])
+	r.overview.MonthToDate = total.String()
+	return nil
 }
 
 func (r *overviewReading) doubts() error {
@@ -108,28 +138,28 @@ func (r *overviewReading) doubts() error {
 }
 
 func (r *overviewReading) movers() error {
-	before, err := usage.Query{GroupBy: usage.ByTable}.HeldAfter(r.tx, r.today-moverDays)
+	before, err := grouped(usage.ByTable).Stock(r.tx, r.today-moverDays)
 	if err != nil {
 		return err
 	}
-	changes := maps.Clone(r.held)
-	for key, bytes := range before {
-		changes[key] -= bytes
+	changes := stocks{}
+	for key, stock := range r.held {
+		changes[key] = maps.Clone(stock)
+		changes[key].Add(before[key], -1)
 	}
 	cutShort, err := usage.Query{From: r.today - moverDays + 1}.CutShort(r.tx)
 	if err != nil {
 		return err
 	}
 	for _, id := range cutShort {
-		delete(changes, usage.Key{ID: id})
+		delete(changes, usage.Key{Table: id})
 	}
 	r.overview.Movers, err = r.highlight(largest(changes), changes)
 	return err
 }
 
 func (r *overviewReading) reclaimable() error {
-	classes := []string{inventory.Pinned.String(), inventory.History.String(), inventory.Orphan.String()}
-	bytes, err := usage.Query{GroupBy: usage.ByTable, Classes: classes}.Held(r.tx)
+	bytes, err := grouped(usage.ByTable, inventory.Pinned, inventory.History, inventory.Orphan).Held(r.tx)
 	if err == nil {
 		r.overview.Reclaimable, err = r.highlight(largest(bytes), bytes)
 	}
@@ -137,43 +167,43 @@ func (r *overviewReading) reclaimable() error {
 }
 
 func (r *overviewReading) smallFiles() error {
-	var rows []struct{ ID, LiveBytes int64 }
-	err := visibleTables(r.tx).Select("id, live_bytes").
+	query := grouped(usage.ByTable, inventory.Live)
+	err := visibleTables(r.tx).
 		Where("ended_ms IS NULL AND partitions > 0 AND data_files >= partitions * ? AND live_bytes < data_files * ?", minCrowdedFiles, smallFileBytes).
-		Order("data_files / partitions DESC, id").Limit(highlights).Scan(&rows).Error
-	if err != nil {
+		Order("data_files / partitions DESC, id").Limit(highlights).Pluck("id", &query.Tables).Error
+	if err != nil || len(query.Tables) == 0 {
 		return err
 	}
-	ids, bytes := []int64{}, map[usage.Key]int64{}
-	for _, row := range rows {
-		ids, bytes[usage.Key{ID: row.ID}] = append(ids, row.ID), row.LiveBytes
+	live, err := query.Held(r.tx)
+	if err == nil {
+		r.overview.SmallFiles, err = r.highlight(query.Tables, live)
 	}
-	r.overview.SmallFiles, err = r.highlight(ids, bytes)
 	return err
 }
 
 // largest returns the ids of the few tables whose figures are furthest from zero.
-func largest(figures map[usage.Key]int64) (ids []int64) {
-	size := func(key usage.Key) int64 { return max(figures[key], -figures[key]) }
+func largest(figures stocks) (ids []int64) {
+	size := func(key usage.Key) int64 { return max(figures[key].Bytes(), -figures[key].Bytes()) }
 	for _, key := range slices.SortedFunc(maps.Keys(figures), func(a, b usage.Key) int {
-		return cmp.Or(cmp.Compare(size(b), size(a)), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(cmp.Compare(size(b), size(a)), cmp.Compare(a.Table, b.Table))
 	}) {
 		if len(ids) == highlights || size(key) == 0 {
 			break
 		}
-		ids = append(ids, key.ID)
+		ids = append(ids, key.Table)
 	}
 	return ids
 }
 
-func (r *overviewReading) highlight(ids []int64, bytes map[usage.Key]int64) ([]Highlight, error) {
+func (r *overviewReading) highlight(ids []int64, figures stocks) ([]Highlight, error) {
 	rows, err := rowsByID(visibleTables(r.tx).Select(tableNameColumns), ids)
 	list := make([]Highlight, len(ids))
 	for i, id := range ids {
-		row, key := rows[id], usage.Key{ID: id}
+		row, key := rows[id], usage.Key{Table: id}
 		list[i] = Highlight{
 			ID: id, Catalog: row.Catalog, Namespace: namespace.Decode(row.Namespace), Name: row.Name,
-			Bytes: bytes[key], RunRate: r.runRate(bytes[key]), ChargedBytes: r.held[key], DataFiles: row.DataFiles, Partitions: row.Partitions,
+			Bytes: figures[key].Bytes(), RunRate: r.rates.Of(figures[key]).String(), ChargedBytes: r.held[key].Bytes(),
+			DataFiles: row.DataFiles, Partitions: row.Partitions,
 		}
 	}
 	return list, err

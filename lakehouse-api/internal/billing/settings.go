@@ -29,9 +29,11 @@ type Config struct {
 // Service keeps the billing settings and answers what things cost.
 type Service struct {
 	// Now is the clock: cost accrues up to it.
-	Now    func() time.Time
-	db     *database.DB
-	config Config
+	Now func() time.Time
+	// AfterChange is called when a price has changed, for what depends on prices to follow.
+	AfterChange func(context.Context)
+	db          *database.DB
+	config      Config
 }
 
 type settingsRow struct {
@@ -52,7 +54,7 @@ func (zoneRow) TableName() string { return "billing_zones" }
 
 // Open applies the config to the stored settings.
 func Open(ctx context.Context, db *database.DB, config Config) (*Service, error) {
-	s := &Service{Now: time.Now, db: db, config: config}
+	s := &Service{Now: time.Now, AfterChange: func(context.Context) {}, db: db, config: config}
 	err := db.Write(ctx, func(tx *gorm.DB) error {
 		if err := usage.LockCalendar(tx); err != nil {
 			return err
@@ -121,6 +123,9 @@ func (s *Service) save(tx *gorm.DB, wanted SettingsUpdate, confirmed bool) error
 	if !currencyCode.MatchString(currency) {
 		return server.Invalid("body.currency", "%q is not a currency: use its three-letter code, such as USD or CNY", wanted.Currency)
 	}
+	if err := checkCurrency(tx, currency); err != nil {
+		return err
+	}
 	price, err := cost.ParsePrice(strings.TrimSpace(wanted.PerGiBMonth))
 	if err != nil {
 		return server.Invalid("body.per_gib_month", "%v", err)
@@ -134,6 +139,16 @@ func (s *Service) save(tx *gorm.DB, wanted SettingsUpdate, confirmed bool) error
 		return err
 	}
 	return s.saveZone(tx, zone)
+}
+
+// checkCurrency keeps closed months, and corrections to them, in one currency.
+func checkCurrency(tx *gorm.DB, currency string) error {
+	var billed string
+	err := tx.Raw("SELECT currency FROM billing_settings WHERE EXISTS (SELECT 1 FROM closed_months)").Scan(&billed).Error
+	if err == nil && billed != "" && billed != currency {
+		return server.Invalid("body.currency", "months have been closed in %s, so the currency cannot become %s", billed, currency)
+	}
+	return err
 }
 
 // saveZone applies a zone to all time while nothing has been collected, and
@@ -240,5 +255,8 @@ func (s *Service) putSettings(ctx context.Context, in *server.Body[SettingsUpdat
 		}
 		return nil
 	})
+	if err == nil {
+		s.AfterChange(ctx)
+	}
 	return after, err
 }

@@ -13,15 +13,15 @@ type Costs struct {
 	Groups   []CostGroup `json:"groups" doc:"Dearest first."`
 }
 
-// CostGroup is one catalog, namespace, table, class, writer or partition.
+// CostGroup is one catalog, namespace, table, class, writer, team or partition.
 type CostGroup struct {
 	Name      string      `json:"name"`
-	ID        *int64      `json:"id,omitempty" doc:"The table's, writer's or partition's id."`
+	ID        *int64      `json:"id,omitempty" doc:"The table's, writer's, team's or partition's id."`
 	Catalog   string      `json:"catalog,omitempty"`
 	Namespace []string    `json:"namespace,omitempty"`
 	Engine    string      `json:"engine,omitempty"`
 	State     string      `json:"state,omitempty" enum:"dropped,untracked" doc:"Set on a table that is no longer charged."`
-	Special   string      `json:"special,omitempty" enum:"other,unknown,metadata,unpartitioned" doc:"Set on the rows that stand for the groups past limit, for no known writer, for files of no partition, and for an unpartitioned table's files."`
+	Special   string      `json:"special,omitempty" enum:"other,unknown,unowned,metadata,unpartitioned" doc:"Set on the rows that stand for the groups past limit, for no known writer, for no team, for files of no partition, and for an unpartitioned table's files."`
 	Total     string      `json:"total"`
 	Points    []CostPoint `json:"points"`
 }

@@ -77,10 +77,17 @@ func (storedArchive) Stage(context.Context, inventory.Part, uint32, []byte) erro
 	return errors.New("this archive is open for reading only")
 }
 
+func (a storedArchive) encodedState() (data []byte, err error) {
+	err = a.db.Raw("SELECT inventory FROM table_details WHERE table_id = ?", a.tableID).Row().Scan(&data)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return data, err
+}
+
 func (a storedArchive) state() (*inventory.State, error) {
-	var data []byte
-	err := a.db.Raw("SELECT inventory FROM table_details WHERE table_id = ?", a.tableID).Row().Scan(&data)
-	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+	data, err := a.encodedState()
+	if err != nil {
 		return nil, err
 	}
 	return inventory.DecodeState(data)

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"bytes"
 	"context"
 	"errors"
 
@@ -55,13 +56,18 @@ func (l *Ledger) end(ctx context.Context, which tableRow, state string) error {
 	var table tableRow
 	var endedMs, settledMs int64
 	var moves []inventory.Move
+	var measured []byte
 	// Measuring every file is too slow for the one writer connection.
 	err := l.db.Snapshot(ctx, func(tx *gorm.DB) error {
 		if err := tx.Where("ended_ms IS NULL").Where(&which).Take(&table).Error; err != nil {
 			return err
 		}
 		archive := storedArchive{tx, table.ID}
-		stored, err := archive.state()
+		var err error
+		if measured, err = archive.encodedState(); err != nil {
+			return err
+		}
+		stored, err := inventory.DecodeState(measured)
 		if err != nil {
 			return err
 		}
@@ -85,7 +91,12 @@ func (l *Ledger) end(ctx context.Context, which tableRow, state string) error {
 		if claimed.Error != nil {
 			return claimed.Error
 		}
-		if claimed.RowsAffected == 0 {
+		// A scan or a new minimum object size changes the state and nothing else.
+		current, err := storedArchive{tx, table.ID}.encodedState()
+		if err != nil {
+			return err
+		}
+		if claimed.RowsAffected == 0 || !bytes.Equal(current, measured) {
 			return errSuperseded
 		}
 		if table.State == statePending {

@@ -15,9 +15,11 @@ import (
 	"lakehouse/common/cost"
 )
 
-// Billing gives the price and the calendar as a transaction sees them.
+// Billing gives the prices and the calendar as a transaction sees them.
 type Billing interface {
 	Terms(tx *gorm.DB) (cost.Terms, error)
+	RunRates(tx *gorm.DB, day cost.Day) (cost.RunRates, error)
+	Unpadded(tx *gorm.DB) (map[int64][]int64, error)
 }
 
 // Ledger is the store of tables, commits and files.

@@ -42,7 +42,7 @@ func listFiles(r reading, in *filesInput) (page server.Page[File], err error) {
 	if err != nil {
 		return page, err
 	}
-	f := fileReading{r, in.ID, state, inventory.OpenFiles(archive, state.Files)}
+	f := fileReading{r, in.ID, state, inventory.OpenFiles(archive, state)}
 	matching, err := f.filter(in)
 	if err != nil {
 		return page, err

@@ -57,20 +57,24 @@ func (r reading) tableDescriber(rows []tableRow) (func(tableRow) Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	tomorrow := r.terms.Calendar.DayAt(r.nowMs) + 1
-	query := usage.Query{From: tomorrow - sparklineDays, To: tomorrow, GroupBy: usage.ByTable, Tables: tableIDs}
+	rates, err := r.runRates()
+	if err != nil {
+		return nil, err
+	}
+	query := usage.Query{From: r.today() + 1 - sparklineDays, To: usage.Dusk, By: []usage.Dimension{usage.ByTable}, Tables: tableIDs}
 	recent, err := query.Series(r.tx)
 	return func(row tableRow) Table {
+		holding := recent[usage.Key{Table: row.ID}]
 		table := Table{
 			TableRef: row.ref(), Summary: row.summary(), State: row.State, Incomplete: row.IncompleteSinceDay != nil, Problem: row.Problem,
-			ChargedBytes: row.ChargedBytes, SharedBytes: row.SharedBytes, RunRate: r.runRate(row.ChargedBytes),
+			ChargedBytes: row.ChargedBytes, SharedBytes: row.SharedBytes, RunRate: rates.Of(holding.Closing()).String(),
 			LastCommitAt: database.Time(row.LastCommitMs), Sparkline: make([]int64, 0, sparklineDays),
 		}
 		if row.LastWriterID != nil {
 			table.LastWriter = new(writers[*row.LastWriterID])
 		}
-		if series := recent[usage.Key{ID: row.ID}]; series != nil {
-			for day, bytes := query.From, series.Opening; day < query.To; day++ {
+		if series := holding.Stored(); holding != nil {
+			for day, bytes := query.From, series.Opening; day <= r.today(); day++ {
 				bytes += series.Changes[day].Bytes
 				table.Sparkline = append(table.Sparkline, bytes)
 			}

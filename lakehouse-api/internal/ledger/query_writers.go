@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shopspring/decimal"
 	"gorm.io/gorm"
 
 	"lakehouse/api/internal/database"
@@ -41,6 +42,7 @@ type workRow struct {
 	WrittenFiles int64
 	LastCommitMs *int64
 	HeldBytes    int64
+	RunRate      decimal.Decimal
 }
 
 // work returns figures by writer or, for one writer, by table. Some have bytes
@@ -60,11 +62,16 @@ func (r reading) work(by usage.Dimension, writerID int64) (map[int64]workRow, er
 	for _, row := range rows {
 		work[row.ID] = row
 	}
-	held, err := usage.Query{GroupBy: by, Writer: writerID}.Held(r.tx)
-	for key, bytes := range held {
-		if row, hasCommits := work[key.ID]; hasCommits || bytes != 0 || by == usage.ByWriter {
-			row.ID, row.HeldBytes = key.ID, bytes
-			work[key.ID] = row
+	rates, err := r.runRates()
+	if err != nil {
+		return nil, err
+	}
+	held, err := usage.Query{By: []usage.Dimension{by}, Writer: writerID}.Held(r.tx)
+	for key, stock := range held {
+		id := cmp.Or(key.Writer, key.Table)
+		if row, hasCommits := work[id]; hasCommits || stock.Bytes() != 0 || by == usage.ByWriter {
+			row.ID, row.HeldBytes, row.RunRate = id, stock.Bytes(), rates.Of(stock)
+			work[id] = row
 		}
 	}
 	return work, err
@@ -73,7 +80,7 @@ func (r reading) work(by usage.Dimension, writerID int64) (map[int64]workRow, er
 func (r reading) figures(row workRow) WriterFigures {
 	return WriterFigures{
 		Commits: row.Commits, Runs: row.Runs, WrittenBytes: row.WrittenBytes, WrittenFiles: row.WrittenFiles,
-		HeldBytes: row.HeldBytes, RunRate: r.runRate(row.HeldBytes), LastCommitAt: database.Time(row.LastCommitMs),
+		HeldBytes: row.HeldBytes, RunRate: row.RunRate.String(), LastCommitAt: database.Time(row.LastCommitMs),
 	}
 }
 

@@ -33,9 +33,10 @@ func (l *Ledger) Register(api *server.API) {
 
 // reading is one request's consistent view of the ledger.
 type reading struct {
-	tx    *gorm.DB
-	terms cost.Terms
-	nowMs int64
+	tx      *gorm.DB
+	terms   cost.Terms
+	nowMs   int64
+	billing Billing
 }
 
 func get[In, Out any](api *server.API, l *Ledger, id, path, summary string, answer func(reading, *In) (Out, error)) {
@@ -47,7 +48,7 @@ func get[In, Out any](api *server.API, l *Ledger, id, path, summary string, answ
 		err = l.db.Snapshot(ctx, func(tx *gorm.DB) error {
 			terms, err := l.billing.Terms(tx)
 			if err == nil {
-				output, err = answer(reading{tx, terms, l.Now().UnixMilli()}, input)
+				output, err = answer(reading{tx, terms, l.Now().UnixMilli(), l.billing}, input)
 			}
 			return err
 		})
@@ -81,7 +82,9 @@ func (r reading) rowsOf(name string, tableID int64) (*gorm.DB, error) {
 	return r.tx.Table(name).Where(name+".table_id = ?", tableID), err
 }
 
-func (r reading) runRate(bytes int64) string { return r.terms.Price.RunRate(bytes).String() }
+func (r reading) today() cost.Day { return r.terms.Calendar.DayAt(r.nowMs) }
+
+func (r reading) runRates() (cost.RunRates, error) { return r.billing.RunRates(r.tx, r.today()) }
 
 // ByID is the input of a route about one table or writer.
 type ByID struct {

@@ -66,12 +66,13 @@ func markSharesStale(tx *gorm.DB, tableID, sinceMs int64) error {
 
 // SettleShares charges once each file that several tables reach. It works only
 // on tables that have neighbours, and only after one of them has changed.
+// Padding is settled first, as it is shared too.
 func (l *Ledger) SettleShares(ctx context.Context) error {
+	failures := l.settlePadding(ctx)
 	var stale []int64
 	if err := l.db.Read(ctx).Table("table_shares").Where("changes > settled").Order("table_id").Pluck("table_id", &stale).Error; err != nil {
 		return err
 	}
-	var failures error
 	for _, id := range stale {
 		if err := l.settleShares(ctx, id); err != nil && !errors.Is(err, gorm.ErrRecordNotFound) {
 			failures = errors.Join(failures, fmt.Errorf("working out the shared files of table %d: %w", id, err))

@@ -154,7 +154,10 @@ func (u *tableUpdate) storeUsage() error {
 			return err
 		}
 	}
-	return u.book.Add(u.moves())
+	if err := u.book.Add(u.moves()); err != nil {
+		return err
+	}
+	return u.book.SetShelves(&u.state.Shelves)
 }
 
 func (u *tableUpdate) moves() []inventory.Move { return slices.Concat(u.opening, u.change.Moves) }

@@ -2,7 +2,8 @@ package usage
 
 import (
 	"fmt"
-	"math"
+	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 
@@ -10,20 +11,21 @@ import (
 	"lakehouse/api/internal/namespace"
 	"lakehouse/api/internal/server"
 	"lakehouse/common/cost"
-	"lakehouse/common/inventory"
 )
 
 // Dimension is what usage is grouped by.
 type Dimension string
 
-// The dimensions.
+// The dimensions. ByTeam is the table's owner, and ByWriterTeam the team whose job wrote the bytes.
 const (
-	ByCatalog   Dimension = "catalog"
-	ByNamespace Dimension = "namespace"
-	ByTable     Dimension = "table"
-	ByClass     Dimension = "class"
-	ByWriter    Dimension = "writer"
-	ByPartition Dimension = "partition"
+	ByCatalog    Dimension = "catalog"
+	ByNamespace  Dimension = "namespace"
+	ByTable      Dimension = "table"
+	ByClass      Dimension = "class"
+	ByWriter     Dimension = "writer"
+	ByPartition  Dimension = "partition"
+	ByTeam       Dimension = "team"
+	ByWriterTeam Dimension = "writer_team"
 )
 
 // Query selects the usage of the tables that the caller may see, for the days
@@ -31,171 +33,192 @@ const (
 // apart, so a query may involve only one of the two.
 type Query struct {
 	From, To cost.Day
-	GroupBy  Dimension
+	By       []Dimension
 	namespace.Filter
-	Tables    []int64
-	Classes   []string
-	Writer    int64
-	Partition *int64
+	Tables                      []int64
+	Classes                     []string
+	Writer                      int64
+	Partition, Team, WriterTeam *int64
 }
 
-// Key names a group: by ID for a table, a writer or a partition; by Name for a
-// catalog or a class; by Name and Namespace for a namespace.
+// Key names a group. Only the fields of the query's dimensions are set; a namespace also sets Catalog.
 type Key struct {
-	ID        int64
-	Name      string
-	Namespace string
+	Catalog, Namespace, Class                  string
+	Table, Writer, Partition, Team, WriterTeam int64
 }
 
-// writerOfRun needs commits joined as in rows.
-func writerOfRun() string { return fmt.Sprintf("COALESCE(commits.writer_id, %d)", UnknownWriter) }
+// These need the joins that rows makes.
+const (
+	writerColumn     = "COALESCE(run_writers.writer_id, commits.writer_id, 1)"
+	teamColumn       = "COALESCE(table_owners.team_id, 0)"
+	writerTeamColumn = "CASE WHEN " + writerColumn + " = 1 THEN -1 ELSE COALESCE(writer_teams.team_id, 0) END"
+)
 
-func tablesOfWriter(column string) string {
-	return column + " IN (SELECT table_id FROM commits WHERE writer_id = ?)"
+// selection is a select list with the places that it is scanned into.
+type selection struct {
+	columns []string
+	targets []any
 }
 
-// key returns the select list that makes a Key.
-func (q Query) key() string {
-	id, name, levels := "0", "''", "''"
-	switch q.GroupBy {
-	case ByCatalog:
-		name = "tables.catalog"
-	case ByNamespace:
-		name, levels = "tables.catalog", "tables.namespace"
-	case ByTable:
-		id = "tables.id"
-	case ByClass:
-		name = "u.class"
-	case ByWriter:
-		id = writerOfRun()
-	case ByPartition:
-		id = "u.partition_id"
+func (s *selection) add(column string, target any) {
+	s.columns, s.targets = append(s.columns, fmt.Sprintf("%s AS c%d", column, len(s.columns))), append(s.targets, target)
+}
+
+func (s *selection) list() string { return strings.Join(s.columns, ", ") }
+
+func (s *selection) names() string {
+	names := make([]string, len(s.columns))
+	for i := range names {
+		names[i] = fmt.Sprint("c", i)
 	}
-	return id + " AS key_id, " + name + " AS key_name, " + levels + " AS key_namespace"
+	return strings.Join(names, ", ")
 }
+
+func (s *selection) addTariff(tariff *cost.Tariff) {
+	s.add("table_roots.prefix", &tariff.Prefix)
+	s.add("u.storage_class", &tariff.StorageClass)
+	s.add("u.padded_to", &tariff.PaddedTo)
+}
+
+// keys selects a group's key, and the spans of days for which a row is in that group.
+func (q Query) keys(key *Key) (selected *selection, within spans) {
+	selected = &selection{}
+	for _, dimension := range q.By {
+		switch dimension {
+		case ByCatalog:
+			selected.add("tables.catalog", &key.Catalog)
+		case ByNamespace:
+			selected.add("tables.catalog", &key.Catalog)
+			selected.add("tables.namespace", &key.Namespace)
+		case ByTable:
+			selected.add("tables.id", &key.Table)
+		case ByClass:
+			selected.add("u.class", &key.Class)
+		case ByWriter:
+			selected.add(writerColumn, &key.Writer)
+		case ByPartition:
+			selected.add("u.partition_id", &key.Partition)
+		case ByTeam:
+			selected.add(teamColumn, &key.Team)
+		case ByWriterTeam:
+			selected.add(writerTeamColumn, &key.WriterTeam)
+		}
+	}
+	return selected, selectSpans(selected, q.spanTables())
+}
+
+func (q Query) has(dimension Dimension) bool { return slices.Contains(q.By, dimension) }
+
+// InvolvesWriters reports whether the query groups or filters by writers, or by their teams.
+func (q Query) InvolvesWriters() bool {
+	return q.has(ByWriter) || q.Writer != 0 || q.has(ByWriterTeam) || q.WriterTeam != nil
+}
+
+// InvolvesPartitions reports whether the query groups or filters by partition.
+func (q Query) InvolvesPartitions() bool { return q.has(ByPartition) || q.Partition != nil }
+
+func (q Query) spanTables() (tables []spanTable) {
+	if q.has(ByTeam) || q.Team != nil {
+		tables = append(tables, spanTable{"table_owners", "table_owners.table_id = u.table_id"})
+	}
+	if q.InvolvesWriters() {
+		tables = append(tables, spanTable{"run_writers", "run_writers.table_id = u.table_id AND run_writers.run = u.run"})
+	}
+	if q.has(ByWriterTeam) || q.WriterTeam != nil {
+		tables = append(tables, spanTable{"writer_teams", "writer_teams.writer_id = " + writerColumn})
+	}
+	return tables
+}
+
+const joinRoots = "JOIN table_roots ON table_roots.table_id = u.table_id AND table_roots.root = u.root"
 
 func (q Query) rows(tx *gorm.DB) *gorm.DB {
-	var query *gorm.DB
-	switch {
-	case q.GroupBy == ByWriter || q.Writer != 0:
+	query := tx.Table("usage_by_table AS u")
+	if q.InvolvesWriters() {
 		query = tx.Table("usage_by_run AS u").Joins("LEFT JOIN commits ON commits.table_id = u.table_id AND commits.number = u.run")
-	case q.GroupBy == ByPartition || q.Partition != nil:
+	} else if q.InvolvesPartitions() {
 		query = tx.Table("usage_by_partition AS u")
-	default:
-		query = tx.Table("usage_by_table AS u")
 	}
-	query = query.Joins("JOIN tables ON tables.id = u.table_id").
-		Scopes(server.VisibleTables(tx.Statement.Context), q.Apply).Where("u.day < ?", q.To)
-	if q.Tables != nil {
-		query = query.Where("u.table_id IN ?", q.Tables)
+	for _, table := range q.spanTables() {
+		query = query.Joins(table.join(q.From, q.To))
 	}
+	query = query.Joins("JOIN tables ON tables.id = u.table_id").Scopes(q.tables).Where("u.day < ?", q.To)
 	if len(q.Classes) > 0 {
 		query = query.Where("u.class IN ?", q.Classes)
 	}
 	if q.Writer != 0 {
-		query = query.Where(writerOfRun()+" = ?", q.Writer)
-	}
-	if q.Writer > UnknownWriter {
-		query = query.Where(tablesOfWriter("u.table_id"), q.Writer)
+		query = query.Where(writerColumn+" = ?", q.Writer)
 	}
 	if q.Partition != nil {
 		query = query.Where("u.partition_id = ?", *q.Partition)
+	}
+	if q.Team != nil {
+		query = query.Where(teamColumn+" = ?", *q.Team)
+	}
+	if q.WriterTeam != nil {
+		query = query.Where(writerTeamColumn+" = ?", *q.WriterTeam)
+	}
+	return query
+}
+
+// tables narrows a query that joins tables to those that can have any of the usage.
+func (q Query) tables(query *gorm.DB) *gorm.DB {
+	query = q.Apply(server.VisibleTables(query.Statement.Context)(query))
+	if q.Tables != nil {
+		query = query.Where("tables.id IN ?", q.Tables)
+	}
+	if q.Writer > UnknownWriter {
+		query = query.Where("tables.id IN (SELECT table_id FROM commits WHERE writer_id = ? UNION SELECT table_id FROM run_writers WHERE writer_id = ?)", q.Writer, q.Writer)
+	}
+	if q.Team != nil && *q.Team != NoTeam {
+		query = query.Where("tables.id IN (SELECT table_id FROM table_owners WHERE team_id = ? AND from_day < ? AND to_day > ?)", *q.Team, q.To, q.From)
 	}
 	return query
 }
 
 // Series returns each group's bytes over the query's days.
-func (q Query) Series(tx *gorm.DB) (map[Key]*cost.Series, error) {
-	// All earlier days fall into one row, which is the opening balance.
-	query := q.rows(tx).Select(
-		q.key()+", CASE WHEN u.day < ? THEN ? ELSE u.day END AS step, SUM(u.bytes), SUM(u.late_days), SUM(u.late_ms)", q.From, q.From-1,
-	).Group("key_id, key_name, key_namespace, step")
-	groups := map[Key]*cost.Series{}
+func (q Query) Series(tx *gorm.DB) (map[Key]cost.Holding, error) {
 	var key Key
+	var tariff cost.Tariff
+	selected, within := q.keys(&key)
+	selected.addTariff(&tariff)
+	groups := map[Key]cost.Holding{}
+	return groups, eachChange(q.rows(tx).Joins(joinRoots), selected, q.From, func(day cost.Day, change cost.DayChange) {
+		if held := within.common(); day < held.to && held.from < held.to {
+			if groups[key] == nil {
+				groups[key] = cost.Holding{}
+			}
+			held.record(groups[key].On(tariff), span{q.From, q.To}, day, change)
+		}
+	})
+}
+
+// eachChange sums the rows of usage u by day. All days before from fall into
+// the one before it, which is the opening balance.
+func eachChange(query *gorm.DB, selected *selection, from cost.Day, visit func(cost.Day, cost.DayChange)) error {
 	var day cost.Day
 	var change cost.DayChange
-	targets := []any{&key.ID, &key.Name, &key.Namespace, &day, &change.Bytes, &change.Late.Days, &change.Late.Ms}
-	return groups, database.EachRow(query, targets, func() error {
-		if groups[key] == nil {
-			groups[key] = &cost.Series{}
-		}
-		if day < q.From {
-			groups[key].Opening = change.Bytes
-		} else {
-			groups[key].Record(day, change)
-		}
+	selected.add(fmt.Sprintf("CASE WHEN u.day < %d THEN %d ELSE u.day END", from, from-1), &day)
+	query = query.Select(selected.list() + ", SUM(u.bytes), SUM(u.late_days), SUM(u.late_ms)").Group(selected.names())
+	return database.EachRow(query, append(selected.targets, &change.Bytes, &change.Late.Days, &change.Late.Ms), func() error {
+		visit(day, change)
 		return nil
 	})
 }
 
-// Held returns the bytes of each group that are charged now. It ignores From and To.
-func (q Query) Held(tx *gorm.DB) (map[Key]int64, error) {
-	return q.HeldAfter(tx, math.MaxInt32-1)
+// Stock returns what each group holds at the end of a day. It ignores From and To.
+func (q Query) Stock(tx *gorm.DB, day cost.Day) (map[Key]cost.Stock, error) {
+	q.From, q.To = day, day+1
+	return closing(q.Series(tx))
 }
 
-// HeldAfter returns the bytes of each group at the end of a day. It ignores From and To.
-func (q Query) HeldAfter(tx *gorm.DB, day cost.Day) (map[Key]int64, error) {
-	q.From, q.To = day+1, day+1
-	groups, err := q.Series(tx)
-	held := make(map[Key]int64, len(groups))
-	for key, series := range groups {
-		held[key] = series.Opening
-	}
-	return held, err
-}
+// Held returns what each group is charged for now. A query by team needs Stock, as owners can change on days to come.
+func (q Query) Held(tx *gorm.DB) (map[Key]cost.Stock, error) { return q.Stock(tx, Dusk-1) }
 
-// HoldsOrphans is the doubt of a table whose figures include estimated orphans.
-const HoldsOrphans inventory.DoubtKind = "orphans"
-
-// Doubt is a run of days, both ends included, whose figures are not exact.
-type Doubt struct {
-	Kind     inventory.DoubtKind
-	From, To cost.Day
-}
-
-// Doubts returns the doubts of the tables behind each group. Those of a
-// partition are its table's, and are under the zero Key.
-func (q Query) Doubts(tx *gorm.DB) (map[Key][]Doubt, error) {
-	if q.GroupBy == ByPartition {
-		q.GroupBy = ""
+func closing[K comparable](holdings map[K]cost.Holding, err error) (map[K]cost.Stock, error) {
+	stocks := make(map[K]cost.Stock, len(holdings))
+	for key, holding := range holdings {
+		stocks[key] = holding.Closing()
 	}
-	query := tx.Raw(`
-		SELECT DISTINCT key_id, key_name, key_namespace, kind, from_day, to_day
-		FROM (@members) AS members JOIN (
-			SELECT table_id, kind, from_day, to_day FROM usage_doubts
-			UNION ALL
-			SELECT id, @open, incomplete_since_day, @to FROM tables WHERE incomplete_since_day IS NOT NULL AND ended_ms IS NULL
-			UNION ALL
-			SELECT id, @open, stale_since_day, @to FROM tables WHERE stale_since_day IS NOT NULL AND ended_ms IS NULL
-			UNION ALL
-			SELECT id, @orphans, first_orphan_day, @to FROM tables WHERE first_orphan_day IS NOT NULL
-		) AS doubts ON doubts.table_id = members.table_id
-		WHERE from_day < @to AND to_day >= @from`,
-		map[string]any{
-			"members": q.rows(tx).Select("DISTINCT " + q.key() + ", u.table_id"),
-			"open":    string(inventory.Incomplete), "orphans": string(HoldsOrphans), "from": q.From, "to": q.To,
-		})
-	doubts := map[Key][]Doubt{}
-	var key Key
-	var doubt Doubt
-	return doubts, database.EachRow(query, []any{&key.ID, &key.Name, &key.Namespace, &doubt.Kind, &doubt.From, &doubt.To}, func() error {
-		doubts[key] = append(doubts[key], doubt)
-		return nil
-	})
-}
-
-// CutShort returns the tables whose usage from the From day on lacks a past
-// that had expired before their first sweep. Such a table seems to appear from
-// nothing, so a comparison with those days overstates its growth.
-func (q Query) CutShort(tx *gorm.DB) (tableIDs []int64, err error) {
-	query := tx.Table("usage_doubts").Joins("JOIN tables ON tables.id = table_id").Scopes(server.VisibleTables(tx.Statement.Context), q.Apply).
-		Where("kind = ? AND from_day <= 0 AND to_day >= ?", string(inventory.Reconstructed), q.From)
-	if q.Tables != nil {
-		query = query.Where("table_id IN ?", q.Tables)
-	}
-	if q.Writer > UnknownWriter {
-		query = query.Where(tablesOfWriter("table_id"), q.Writer)
-	}
-	err = query.Pluck("table_id", &tableIDs).Error
-	return tableIDs, err
+	return stocks, err
 }

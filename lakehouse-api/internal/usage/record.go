@@ -4,6 +4,7 @@ package usage
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 
@@ -45,6 +46,7 @@ type cell struct {
 	key   uint32
 	day   cost.Day
 	class inventory.Class
+	shelf inventory.Shelf
 }
 
 const calendarLock = "billing calendar"
@@ -52,7 +54,7 @@ const calendarLock = "billing calendar"
 // HoldCalendar keeps the billing calendar as it is until a transaction that books usage has ended.
 func HoldCalendar(tx *gorm.DB) error { return database.LockShared(tx, calendarLock) }
 
-// LockCalendar waits for the bookings under way, and keeps new ones out, so that the calendar can change.
+// LockCalendar waits for the bookings under way, and keeps new ones out, so that the calendar, the prices or the closed months can change.
 func LockCalendar(tx *gorm.DB) error { return database.Lock(tx, calendarLock) }
 
 // Book writes one table's usage within a transaction.
@@ -79,27 +81,57 @@ func (b Book) SetCeded(moves []inventory.Move) error {
 }
 
 func (b Book) record(moves []inventory.Move, sign int64, ceded bool) error {
+	roots := map[uint32]string{}
+	for posting := range postings(moves) {
+		roots[posting.Shelf.Root] = posting.Shelf.Path
+	}
+	if err := b.storeRoots(roots, false); err != nil {
+		return err
+	}
 	for _, breakdown := range breakdowns() {
 		if err := b.write(breakdown, b.tally(breakdown, moves, sign), ceded); err != nil {
 			return err
 		}
 	}
+	return b.sumUp()
+}
+
+func postings(moves []inventory.Move) iter.Seq[inventory.Posting] {
+	return func(yield func(inventory.Posting) bool) {
+		for _, move := range moves {
+			for _, posting := range move.Postings {
+				if !yield(posting) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (b Book) sumUp() error {
+	err := b.Tx.Exec(`
+		INSERT INTO usage_held (table_id, root, storage_class, padded_to, bytes)
+		SELECT table_id, root, storage_class, padded_to, SUM(bytes) FROM usage_by_table WHERE table_id = ? GROUP BY 1, 2, 3, 4
+		ON CONFLICT (table_id, root, storage_class, padded_to) DO UPDATE SET bytes = excluded.bytes`, b.TableID).Error
+	if err != nil {
+		return err
+	}
 	return b.Tx.Exec(`
 		UPDATE tables SET (charged_bytes, shared_bytes, first_day, first_orphan_day) = (
 			SELECT COALESCE(SUM(bytes), 0), COALESCE(SUM(CASE WHEN ceded THEN -bytes END), 0),
 				MIN(day), MIN(CASE WHEN class = 'orphan' THEN day END)
-			FROM usage_by_table WHERE table_id = tables.id)
+			FROM usage_by_table WHERE table_id = tables.id AND padded_to = 0)
 		WHERE id = ?`, b.TableID).Error
 }
 
 func (b Book) tally(breakdown breakdown, moves []inventory.Move, sign int64) map[cell]cost.DayChange {
 	cells := map[cell]cost.DayChange{}
-	for _, move := range moves {
+	for move := range postings(moves) {
 		day := b.Calendar.DayAt(move.AtMs)
 		intoDayMs := move.AtMs - b.Calendar.Start(day)
 		add := func(key uint32, class inventory.Class, bytes int64) {
 			if class != inventory.Released {
-				at := cell{key, day, class}
+				at := cell{key, day, class, move.Shelf}
 				cells[at] = cells[at].Add(cost.Change(bytes, intoDayMs))
 			}
 		}
@@ -115,7 +147,7 @@ func (b Book) write(breakdown breakdown, cells map[cell]cost.DayChange, ceded bo
 	if len(cells) == 0 {
 		return nil
 	}
-	key, table := "table_id, day, class, ceded", breakdown.table
+	key, table := "table_id, day, class, ceded, root, storage_class, padded_to", breakdown.table
 	if breakdown.column != "" {
 		key += ", " + breakdown.column
 	}
@@ -133,7 +165,10 @@ func (b Book) write(breakdown breakdown, cells map[cell]cost.DayChange, ceded bo
 			if change == (cost.DayChange{}) {
 				continue
 			}
-			values := []any{change.Bytes, change.Late.Days, change.Late.Ms, b.TableID, int64(at.day), at.class.String(), ceded}
+			values := []any{
+				change.Bytes, change.Late.Days, change.Late.Ms, b.TableID, int64(at.day), at.class.String(), ceded,
+				int64(at.shelf.Root), at.shelf.StorageClass, at.shelf.PaddedTo,
+			}
 			if breakdown.column != "" {
 				values = append(values, int64(at.key))
 			}

@@ -1,0 +1,73 @@
+package usage
+
+import (
+	"gorm.io/gorm"
+
+	"lakehouse/api/internal/database"
+	"lakehouse/common/cost"
+)
+
+// OtherSeries returns the bytes that are no table's over some days, by pile.
+func OtherSeries(tx *gorm.DB, from, to cost.Day) (map[int64]cost.Holding, error) {
+	var pile int64
+	var tariff cost.Tariff
+	selected := &selection{}
+	selected.add("u.pile_id", &pile)
+	selected.add("other_piles.prefix", &tariff.Prefix)
+	selected.add("u.storage_class", &tariff.StorageClass)
+	piles := map[int64]cost.Holding{}
+	query := tx.Table("usage_by_pile AS u").Joins("JOIN other_piles ON other_piles.id = u.pile_id").Where("u.day < ?", to)
+	return piles, eachChange(query, selected, from, func(day cost.Day, change cost.DayChange) {
+		if piles[pile] == nil {
+			piles[pile] = cost.Holding{}
+		}
+		span{Dawn, Dusk}.record(piles[pile].On(tariff), span{from, to}, day, change)
+	})
+}
+
+// OtherStock returns what each pile holds at the end of a day.
+func OtherStock(tx *gorm.DB, day cost.Day) (map[int64]cost.Stock, error) {
+	return closing(OtherSeries(tx, day, day+1))
+}
+
+// Everything returns all that the stores held over some days, whoever is asking:
+// a blended price is the same for every caller.
+func Everything(tx *gorm.DB, from, to cost.Day) (cost.Holding, error) {
+	var tariff cost.Tariff
+	selected := &selection{}
+	selected.addTariff(&tariff)
+	all := cost.Holding{}
+	err := eachChange(tx.Table("usage_by_table AS u").Joins(joinRoots).Where("u.day < ?", to), selected, from, func(day cost.Day, change cost.DayChange) {
+		span{Dawn, Dusk}.record(all.On(tariff), span{from, to}, day, change)
+	})
+	if err != nil {
+		return nil, err
+	}
+	piles, err := OtherSeries(tx, from, to)
+	for _, pile := range piles {
+		all.Merge(pile)
+	}
+	return all, err
+}
+
+// EverythingNow is what Everything ends with, at the cost of a row for each table.
+func EverythingNow(tx *gorm.DB) (cost.Stock, error) {
+	var tariff cost.Tariff
+	var bytes int64
+	selected := &selection{}
+	selected.addTariff(&tariff)
+	all := cost.Stock{}
+	query := tx.Table("usage_held AS u").Joins(joinRoots).Select(selected.list() + ", SUM(u.bytes)").Group(selected.names())
+	err := database.EachRow(query, append(selected.targets, &bytes), func() error {
+		all[tariff] += bytes
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	piles, err := OtherStock(tx, Dusk-1)
+	for _, pile := range piles {
+		all.Add(pile, 1)
+	}
+	return all, err
+}
