@@ -204,7 +204,7 @@ export interface paths {
         };
         /**
          * Get what a period cost
-         * @description Estimates of storage at the configured price, accrued up to now. Every grouping of a period adds up to the same total.
+         * @description Estimates of storage at the configured prices, accrued up to now. Every grouping of a period adds up to the same total.
          */
         get: operations["get-costs"];
         put?: never;
@@ -354,6 +354,60 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/price-books": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the price books, with what each prices today */
+        get: operations["list-price-books"];
+        put?: never;
+        /** Add a price book */
+        post: operations["create-price-book"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/price-books/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a price book */
+        get: operations["get-price-book"];
+        /** Replace a price book */
+        put: operations["update-price-book"];
+        post?: never;
+        /** Delete a price book */
+        delete: operations["delete-price-book"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/price-presets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List stores' list prices, to check and start a price book from */
+        get: operations["list-price-presets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/search": {
         parameters: {
             query?: never;
@@ -382,7 +436,7 @@ export interface paths {
         get: operations["get-billing-settings"];
         /**
          * Set the price, the currency and the billing time zone
-         * @description A new price applies to all days, past ones too.
+         * @description The price is the default, for what no price book covers. A new one applies to all days of open months, past ones too.
          */
         put: operations["update-billing-settings"];
         post?: never;
@@ -762,6 +816,13 @@ export interface components {
             /** @enum {string} */
             kind: "schema" | "spec" | "tag" | "branch" | "property" | "name" | "location" | "state" | "rollback" | "expiry";
         };
+        ClassPrice: {
+            /** Format: int64 */
+            min_object_bytes?: number;
+            per_gib_month: string;
+            /** @description As the store names it, such as STANDARD_IA, in any letter case. */
+            storage_class: string;
+        };
         Column: {
             /** Format: int64 */
             depth: number;
@@ -839,17 +900,17 @@ export interface components {
             engine?: string;
             /**
              * Format: int64
-             * @description The table's, writer's or partition's id.
+             * @description The table's, writer's, team's or partition's id.
              */
             id?: number;
             name: string;
             namespace?: string[];
             points: components["schemas"]["CostPoint"][];
             /**
-             * @description Set on the rows that stand for the groups past limit, for no known writer, for files of no partition, and for an unpartitioned table's files.
+             * @description Set on the rows that stand for the groups past limit, for no known writer, for no team, for files of no partition, and for an unpartitioned table's files.
              * @enum {string}
              */
-            special?: "other" | "unknown" | "metadata" | "unpartitioned";
+            special?: "other" | "unknown" | "unowned" | "metadata" | "unpartitioned";
             /**
              * @description Set on a table that is no longer charged.
              * @enum {string}
@@ -1248,6 +1309,16 @@ export interface components {
              */
             total: number;
         };
+        PagePricePreset: {
+            items: components["schemas"]["PricePreset"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
         PageRun: {
             items: components["schemas"]["Run"][];
             /** @description Pass it as cursor for the next page. Null on the last. */
@@ -1361,6 +1432,84 @@ export interface components {
             /** @example <S3_SECRET_ACCESS_KEY> */
             text: string;
         };
+        PriceBook: {
+            /**
+             * Format: int64
+             * @description What it prices today: tables and other bytes.
+             */
+            bytes: number;
+            /** Format: int64 */
+            id: number;
+            name: string;
+            /** @description They may not overlap. A day that none covers takes the price of the next shorter prefix, or the default price. */
+            periods: components["schemas"]["PricePeriod"][];
+            /** @description Whole folders, buckets or schemes, such as s3://lake/warehouse or hdfs://. The longest one that holds a table's location wins. */
+            prefixes: string[];
+            run_rate: string;
+        };
+        PriceBookInput: {
+            name: string;
+            /** @description They may not overlap. A day that none covers takes the price of the next shorter prefix, or the default price. */
+            periods: components["schemas"]["PricePeriod"][];
+            /** @description Whole folders, buckets or schemes, such as s3://lake/warehouse or hdfs://. The longest one that holds a table's location wins. */
+            prefixes: string[];
+        };
+        PriceBooks: {
+            /** @description The storage classes other than the standard one that scans have seen. */
+            classes: components["schemas"]["SeenClass"][];
+            currency: string;
+            /**
+             * Format: int64
+             * @description What the default price applies to today.
+             */
+            default_bytes: number;
+            default_run_rate: string;
+            /**
+             * Format: date
+             * @description Set once a month is closed. A change to an earlier day becomes an adjustment.
+             */
+            first_open_day: string | null;
+            items: components["schemas"]["PriceBook"][];
+            /** @description Always null. */
+            next_cursor: string | null;
+            /** @description The largest buckets among those bytes. */
+            unpriced: components["schemas"]["StoreBytes"][];
+            /** @description A new minimum object size has not yet been applied to every table. */
+            unsettled: boolean;
+        };
+        PricePeriod: {
+            classes?: components["schemas"]["ClassPrice"][];
+            /** @description In place of a price: what the store costs a month, shared out by bytes. */
+            fixed_per_month?: string;
+            /** @description A date. Left out, the period has no beginning. */
+            from?: string;
+            /**
+             * Format: int64
+             * @description A smaller file is billed at this size.
+             */
+            min_object_bytes?: number;
+            /** @description The price up to the first tier. */
+            per_gib_month?: string;
+            /** @description Makes the price one for raw bytes. A file takes this many times its size, unless a scan of HDFS has seen otherwise. */
+            replication?: string;
+            tiers?: components["schemas"]["PriceTier"][];
+            /** @description A date, exclusive. Left out, the period lasts until the next one begins. */
+            to?: string;
+        };
+        PricePreset: {
+            /** @description Empty where the amounts are left to fill in. */
+            currency: string;
+            name: string;
+            /** @description They may not overlap. A day that none covers takes the price of the next shorter prefix, or the default price. */
+            periods: components["schemas"]["PricePeriod"][];
+            /** @description Whole folders, buckets or schemes, such as s3://lake/warehouse or hdfs://. The longest one that holds a table's location wins. */
+            prefixes: string[];
+        };
+        PriceTier: {
+            /** Format: int64 */
+            above_gib: number;
+            per_gib_month: string;
+        };
         Problem: {
             /** @enum {string} */
             code: "invalid" | "secret_required" | "unauthenticated" | "wrong_credentials" | "forbidden" | "not_found" | "conflict" | "read_only" | "throttled" | "unavailable" | "internal";
@@ -1440,6 +1589,16 @@ export interface components {
              */
             since: string;
         };
+        SeenClass: {
+            /**
+             * Format: int64
+             * @description 0 is the default price.
+             */
+            book: number;
+            /** Format: int64 */
+            bytes: number;
+            storage_class: string;
+        };
         Session: {
             /** Format: date-time */
             expires_at: string;
@@ -1513,6 +1672,11 @@ export interface components {
              * @description When the first of the sweeps that failed ended.
              */
             since: string;
+        };
+        StoreBytes: {
+            /** Format: int64 */
+            bytes: number;
+            prefix: string;
         };
         Table: {
             bytes: components["schemas"]["Bytes"];
@@ -2286,8 +2450,8 @@ export interface operations {
                 from?: string;
                 /** @description Exclusive. Tomorrow, unless given. */
                 to?: string;
-                /** @description Partition needs table. */
-                group_by?: "catalog" | "namespace" | "table" | "class" | "writer" | "partition";
+                /** @description Partition needs table. Team is the table's owner, and writer_team the team whose job wrote the bytes. */
+                group_by?: "catalog" | "namespace" | "table" | "class" | "writer" | "partition" | "team" | "writer_team";
                 step?: "day" | "month";
                 /** @description How many groups to name. The rest are added up in one more. */
                 limit?: number;
@@ -2302,6 +2466,10 @@ export interface operations {
                 writer?: number;
                 /** @description A partition's id, with table. Metadata files are partition 0. */
                 partition?: number;
+                /** @description The owner's id, or 0 for no owner. */
+                team?: number;
+                /** @description The id of the writer's team, 0 for a writer with no team, or -1 for no known writer. */
+                writer_team?: number;
             };
             header?: never;
             path?: never;
@@ -2577,6 +2745,192 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Overview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-price-books": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PriceBooks"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "create-price-book": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PriceBookInput"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PriceBook"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-price-book": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PriceBook"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "update-price-book": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PriceBookInput"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PriceBook"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "delete-price-book": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-price-presets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PagePricePreset"];
                 };
             };
             /** @description Error */
