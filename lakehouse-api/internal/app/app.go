@@ -124,8 +124,10 @@ func (a *App) Collect(ctx context.Context, catalog string, watch func(jobs.Job))
 		watch = func(jobs.Job) {}
 	}
 	switch job, err = a.Jobs.Wait(ctx, job.ID, watch); {
-	case err != nil || job.State == jobs.Succeeded:
+	case err != nil:
 		return job, err
+	case job.State == jobs.Succeeded:
+		return job, a.books.billing.Publish(ctx)
 	case job.State == jobs.Failed && job.Error != nil:
 		return job, errors.New(*job.Error)
 	default:
@@ -164,6 +166,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	a.Jobs.Start(ctx)
 	background.Go(func() { scheduler.Run(ctx) })
 	background.Go(func() { a.Catalogs.KeepFinishingRemovals(ctx) })
+	background.Go(func() { a.books.billing.KeepPublishing(ctx, a.logger) })
 	background.Go(func() { stop(a.untilSuperseded(ctx)) })
 	err = api.Serve(ctx, listener)
 	if cause := context.Cause(ctx); errors.Is(cause, database.ErrNewerSchema) {

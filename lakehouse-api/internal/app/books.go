@@ -32,7 +32,7 @@ func openBooks(ctx context.Context, db *database.DB, pricing config.Pricing, opt
 	opened := books{billing: prices, ledger: ledger.New(db, prices), listings: listings.New(db)}
 	prices.AfterChange = func(ctx context.Context) {
 		// The next sweep finishes what this leaves.
-		if err := opened.ledger.SettleShares(ctx); err != nil && options.Logger != nil {
+		if err := errors.Join(opened.ledger.SettleShares(ctx), prices.Publish(ctx)); err != nil && options.Logger != nil {
 			options.Logger.WarnContext(ctx, "a change of price has not reached every table yet", "error", err)
 		}
 	}

@@ -76,7 +76,7 @@ func (s *Service) SaveBook(ctx context.Context, id int64, input PriceBookInput) 
 	if err != nil {
 		return PriceBook{}, err
 	}
-	s.AfterChange(ctx)
+	s.pricesChanged(ctx)
 	return s.getBook(ctx, &BookID{row.ID})
 }
 
@@ -130,7 +130,7 @@ func (s *Service) deleteBook(ctx context.Context, in *BookID) (*struct{}, error)
 		return deleted.Error
 	})
 	if err == nil {
-		s.AfterChange(ctx)
+		s.pricesChanged(ctx)
 	}
 	return nil, err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"gorm.io/gorm"
@@ -34,6 +35,9 @@ type Service struct {
 	AfterChange func(context.Context)
 	db          *database.DB
 	config      Config
+
+	publishing  sync.Mutex
+	publishedAt time.Time
 }
 
 type settingsRow struct {
@@ -256,7 +260,7 @@ func (s *Service) putSettings(ctx context.Context, in *server.Body[SettingsUpdat
 		return nil
 	})
 	if err == nil {
-		s.AfterChange(ctx)
+		s.pricesChanged(ctx)
 	}
 	return after, err
 }

@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"context"
 	"database/sql"
 	"fmt"
 	"log/slog"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/glebarez/sqlite"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"lakehouse/api/internal/billing"
@@ -36,6 +38,7 @@ type lake struct {
 	now      time.Time
 	db       *database.DB
 	ledger   *ledger.Ledger
+	prices   *billing.Service
 	api      *servertest.Client
 	store    *storagetest.Recorder
 	folder   string
@@ -56,7 +59,8 @@ func newLake(t *testing.T, start string, zone string) *lake {
 	require.NoError(t, err)
 	l.ledger = ledger.New(l.db, prices)
 	prices.Now = func() time.Time { return l.now }
-	l.ledger.Now = prices.Now
+	l.ledger.Now, l.prices = prices.Now, prices
+	prices.AfterChange = func(ctx context.Context) { assert.NoError(t, l.ledger.SettleShares(ctx)) }
 	l.api = servertest.New(t, l.db, l.ledger.Register, prices.Register)
 	l.catalog, err = sql.Open(sqlite.DriverName, filepath.Join(l.folder, "catalog.db")+"?_pragma=synchronous(OFF)")
 	require.NoError(t, err)

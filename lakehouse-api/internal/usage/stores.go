@@ -71,3 +71,9 @@ func EverythingNow(tx *gorm.DB) (cost.Stock, error) {
 	}
 	return all, err
 }
+
+// Tariffs returns every tariff under which a table has ever held bytes.
+func Tariffs(tx *gorm.DB) (tariffs []cost.Tariff, err error) {
+	err = tx.Table("usage_held AS u").Joins(joinRoots).Distinct("prefix", "storage_class", "padded_to").Scan(&tariffs).Error
+	return tariffs, err
+}
