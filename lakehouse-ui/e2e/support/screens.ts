@@ -34,6 +34,8 @@ export async function screensOf(page: Page): Promise<Record<string, string>> {
     catalog: "/settings/catalog?name=analytics",
     "engine settings": "/settings/catalog?name=analytics&tab=engines",
     "other tables": "/settings/catalog?name=analytics&tab=others",
+    prices: "/prices",
+    "price book": "/prices/book?id=1",
     billing: "/settings?tab=billing",
     account: "/settings?tab=account",
     "sign-in": "/sign-in",

@@ -6,6 +6,7 @@ import {
   ScrollText,
   Settings,
   Table2,
+  Tags,
 } from "lucide-react";
 
 export const destinations = [
@@ -14,6 +15,7 @@ export const destinations = [
   { to: "/views", name: "views", icon: ScrollText },
   { to: "/cost", name: "cost", icon: Coins },
   { to: "/writers", name: "writers", icon: PenLine },
+  { to: "/prices", name: "prices", icon: Tags },
   { to: "/jobs", name: "jobs", icon: ListChecks },
   { to: "/settings", name: "settings", icon: Settings },
 ] as const;

@@ -13,6 +13,7 @@ import { readCatalogSearch } from "@/features/catalogs/search";
 import { readCostSearch } from "@/features/cost/search";
 import { readJobsSearch } from "@/features/jobs/search";
 import { readOverviewSearch } from "@/features/overview/search";
+import { readPriceBookSearch } from "@/features/prices/search";
 import { readTableSearch } from "@/features/table/search";
 import { readTablesSearch } from "@/features/tables/search";
 import { readViewSearch, readViewsSearch } from "@/features/views/search";
@@ -111,6 +112,17 @@ const pages = [
     params: { parse: ({ writerId }) => ({ writerId: integer(writerId) ?? -1 }) },
     validateSearch: readWriterSearch,
     component: lazy(() => import("@/features/writers/WriterPage"), "WriterPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/prices",
+    component: lazy(() => import("@/features/prices/PricesPage"), "PricesPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/prices/book",
+    validateSearch: readPriceBookSearch,
+    component: lazy(() => import("@/features/prices/PriceBookPage"), "PriceBookPage"),
   }),
   createRoute({
     getParentRoute,

@@ -39,7 +39,7 @@ export const administration = {
   },
   billing: {
     title: "Price and calendar",
-    note: "Costs are estimates of storage at this price. Requests and compute are not in them.",
+    note: "Costs are estimates of storage. Requests and compute are not in them.",
     time_zone: {
       label: "Billing time zone",
       help: "Days and months begin in this zone. Once tables are collected, a change applies from the next month.",
@@ -50,7 +50,7 @@ export const administration = {
     },
     per_gib_month: {
       label: "Price of a GiB for a month",
-      help: "Such as 0.023; see your storage provider's price list. It applies to past days too.",
+      help: "Such as 0.023; see your storage provider's price list. It applies wherever no price book does, to past days of open months too.",
     },
     locked: "Set in the config file, and changed there.",
     pending: "{{zone}} applies from {{day}}; until then, {{current}}",

@@ -21,6 +21,7 @@ export const common = {
     views: "Views",
     cost: "Cost",
     writers: "Writers",
+    prices: "Prices",
     jobs: "Jobs",
     settings: "Settings",
   },

@@ -63,7 +63,7 @@ export const costs = {
     perMonth: "a month",
     aMonth: "{{cost}} a month",
     accruedHint:
-      "Bytes × time held × the configured price. An estimate of storage alone, not an invoice.",
+      "Bytes × time held × the configured prices. An estimate of storage alone, not an invoice.",
     stored: "Stored",
     storedHint: "All classes together. A file that several tables share is counted once.",
     recordsHint: "The sum over live data files. Rows that delete files remove are still counted.",

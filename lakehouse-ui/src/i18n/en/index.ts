@@ -4,6 +4,7 @@ import { common } from "./common";
 import { costs } from "./costs";
 import { engines } from "./engines";
 import { imports } from "./imports";
+import { prices } from "./prices";
 import { tables } from "./tables";
 import { views } from "./views";
 
@@ -16,4 +17,5 @@ export const en = {
   ...administration,
   ...catalogs,
   ...engines,
+  ...prices,
 };

@@ -39,7 +39,7 @@ export const administration: Translation<typeof english> = {
   },
   billing: {
     title: "单价与账期",
-    note: "成本是按此单价对存储的估算，不含请求和计算费用。",
+    note: "成本是对存储的估算，不含请求和计算费用。",
     time_zone: {
       label: "计费时区",
       help: "日和月按此时区划分。采集过表之后，修改将从下个月起生效。",
@@ -50,7 +50,7 @@ export const administration: Translation<typeof english> = {
     },
     per_gib_month: {
       label: "每 GiB 每月单价",
-      help: "例如 0.023，请参考存储服务商的价目表。单价同样适用于过去的日期。",
+      help: "例如 0.023，请参考存储服务商的价目表。此单价用于价目表未覆盖的数据，也适用于未结账月份中过去的日期。",
     },
     locked: "由配置文件设定，请在配置文件中修改。",
     pending: "{{zone}} 自 {{day}} 起生效，此前仍使用 {{current}}",

@@ -23,6 +23,7 @@ export const common: Translation<typeof english> = {
     views: "视图",
     cost: "成本",
     writers: "写入方",
+    prices: "价格",
     jobs: "任务",
     settings: "设置",
   },
