@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	"lakehouse/api/internal/billing"
+	"lakehouse/api/internal/budgets"
 	"lakehouse/api/internal/catalogs"
 	"lakehouse/api/internal/collector"
 	"lakehouse/api/internal/config"
@@ -13,6 +14,7 @@ import (
 	"lakehouse/api/internal/ledger"
 	"lakehouse/api/internal/listings"
 	"lakehouse/api/internal/server"
+	"lakehouse/api/internal/teams"
 )
 
 // books is what sweeps record, and its prices. It implements catalogs.Ledger.
@@ -20,6 +22,8 @@ type books struct {
 	billing  *billing.Service
 	ledger   *ledger.Ledger
 	listings *listings.Store
+	teams    *teams.Service
+	budgets  *budgets.Service
 }
 
 func openBooks(ctx context.Context, db *database.DB, pricing config.Pricing, options Options) (books, error) {
@@ -30,6 +34,7 @@ func openBooks(ctx context.Context, db *database.DB, pricing config.Pricing, opt
 		return books{}, err
 	}
 	opened := books{billing: prices, ledger: ledger.New(db, prices), listings: listings.New(db)}
+	opened.teams, opened.budgets = teams.New(db, prices), budgets.New(db, prices)
 	prices.AfterChange = func(ctx context.Context) {
 		// The next sweep finishes what this leaves.
 		if err := errors.Join(opened.ledger.SettleShares(ctx), prices.Publish(ctx)); err != nil && options.Logger != nil {
@@ -43,18 +48,31 @@ func openBooks(ctx context.Context, db *database.DB, pricing config.Pricing, opt
 }
 
 func unopenedBooks() books {
-	return books{billing: &billing.Service{}, ledger: &ledger.Ledger{}, listings: &listings.Store{}}
+	return books{billing: &billing.Service{}, ledger: &ledger.Ledger{}, listings: &listings.Store{}, teams: &teams.Service{}, budgets: &budgets.Service{}}
 }
 
 func (b books) register(api *server.API) {
 	b.ledger.Register(api)
 	b.listings.Register(api)
 	b.billing.Register(api)
+	b.teams.Register(api)
+	b.budgets.Register(api)
 }
 
 func (b books) sweeper(logger *slog.Logger) collector.SweepFunc {
-	return collector.NewSweeper(b.ledger, b.listings, logger).Sweep
+	sweep := collector.NewSweeper(b.ledger, b.listings, logger).Sweep
+	return func(ctx context.Context, source collector.Source, options collector.Options, report func(collector.Progress)) (collector.Progress, error) {
+		progress, err := sweep(ctx, source, options, report)
+		// What a failed or cancelled sweep recorded stays, and needs its owners too.
+		return progress, errors.Join(err, b.teams.Settle(context.WithoutCancel(ctx)))
+	}
 }
+
+// Teams returns the service of teams and owners.
+func (a *App) Teams() *teams.Service { return a.books.teams }
+
+// Budgets returns the service of budgets and forecasts.
+func (a *App) Budgets() *budgets.Service { return a.books.budgets }
 
 func (b books) Untrack(ctx context.Context, catalog string) error {
 	return errors.Join(b.ledger.Untrack(ctx, catalog), b.listings.Untrack(ctx, catalog))

@@ -93,6 +93,9 @@ func (d *Demo) prepare(ctx context.Context, options Options, all map[string]func
 	if err := d.generate(ctx, newLake(d.folder.lakeDir(), d.GeneratedAt, all), options.Progress); err != nil {
 		return fmt.Errorf("generate the sample lakehouse: %w", err)
 	}
+	if err := d.seedTeams(ctx); err != nil {
+		return fmt.Errorf("add the sample's teams: %w", err)
+	}
 	return d.folder.markGenerated(d.GeneratedAt)
 }
 

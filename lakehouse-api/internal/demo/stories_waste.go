@@ -29,6 +29,7 @@ func dailyOverwrite(s *story) {
 func forgottenTag(s *story) {
 	t := s.newTable(design{
 		catalog: analyticsCatalog, name: "ml.training_features", comment: "Features for the ranking model",
+		properties: map[string]string{ownerProperty: "machine-learning"},
 		columns: []column{
 			keyColumn("example_id"), timeColumn("observed_at"), longColumn("customer_id", 4e4),
 			doubleColumn("label", 1), tokenColumn("features", 256),
@@ -45,6 +46,7 @@ func forgottenTag(s *story) {
 func experimentBranch(s *story) {
 	t := s.newTable(design{
 		catalog: analyticsCatalog, name: "ml.recommendations", comment: "Products to suggest to each customer",
+		properties: map[string]string{ownerProperty: "ml"},
 		columns: []column{
 			keyColumn("suggestion_id"), timeColumn("scored_at"), longColumn("customer_id", 4e4),
 			numberedColumn("sku", "SKU-", 80000), doubleColumn("score", 1), tokenColumn("embedding", 128),

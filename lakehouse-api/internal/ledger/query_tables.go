@@ -15,12 +15,13 @@ type tablesInput struct {
 	Text  string `query:"q" maxLength:"200" doc:"Words that the dotted name holds, in any letter case."`
 	State string `query:"state" enum:"active,dropped,untracked,troubled,all" default:"active" doc:"Active includes pending. Troubled is stale or incomplete."`
 	Sort  string `query:"sort" enum:"name,bytes,live,history,files,snapshots,last_commit" default:"name"`
+	Team  int64  `query:"team" minimum:"-1" default:"-1" doc:"The id of today's owner, or 0 for none."`
 	Ordering
 	server.PageParams
 }
 
 func listTables(r reading, in *tablesInput) (page server.Page[Table], err error) {
-	query := r.tables().Scopes(in.Apply, database.Containing("search_name", in.Text))
+	query := r.tables().Scopes(in.Apply, r.ownedBy(in.Team), database.Containing("search_name", in.Text))
 	switch in.State {
 	case stateActive:
 		query = query.Where("ended_ms IS NULL")
@@ -57,6 +58,10 @@ func (r reading) tableDescriber(rows []tableRow) (func(tableRow) Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	owners, err := r.owners(tableIDs)
+	if err != nil {
+		return nil, err
+	}
 	rates, err := r.runRates()
 	if err != nil {
 		return nil, err
@@ -68,7 +73,7 @@ func (r reading) tableDescriber(rows []tableRow) (func(tableRow) Table, error) {
 		table := Table{
 			TableRef: row.ref(), Summary: row.summary(), State: row.State, Incomplete: row.IncompleteSinceDay != nil, Problem: row.Problem,
 			ChargedBytes: row.ChargedBytes, SharedBytes: row.SharedBytes, RunRate: rates.Of(holding.Closing()).String(),
-			LastCommitAt: database.Time(row.LastCommitMs), Sparkline: make([]int64, 0, sparklineDays),
+			LastCommitAt: database.Time(row.LastCommitMs), Sparkline: make([]int64, 0, sparklineDays), Owner: owners[row.ID],
 		}
 		if row.LastWriterID != nil {
 			table.LastWriter = new(writers[*row.LastWriterID])

@@ -110,7 +110,7 @@ func (u *tableUpdate) store(tx *gorm.DB) (err error) {
 	}
 	for _, step := range []func() error{
 		u.storeName, u.storeUsage, u.storeMoves, u.storeCommits, u.storePartitions, u.storeShapes,
-		u.storeDetails, u.storeSummary, u.storeFolders, u.forgetManifests,
+		u.storeDetails, u.storeSummary, u.storeFolders, u.forgetManifests, u.markOwnersStale,
 	} {
 		if err := step(); err != nil {
 			return err
@@ -118,6 +118,8 @@ func (u *tableUpdate) store(tx *gorm.DB) (err error) {
 	}
 	return u.history.store(u.book)
 }
+
+func (u *tableUpdate) markOwnersStale() error { return usage.MarkOwnersStale(u.tx, u.before.ID) }
 
 func (u *tableUpdate) isFirst() bool { return u.settledMs == 0 }
 
@@ -199,9 +201,10 @@ func (u *tableUpdate) storeSummary() error {
 		"live_bytes": summary.Bytes.Live, "pinned_bytes": summary.Bytes.Pinned, "history_bytes": summary.Bytes.History,
 		"metadata_bytes": summary.Bytes.Metadata, "estimated_orphan_bytes": u.state.Totals[inventory.Orphan].Bytes,
 		"warnings": toJSON(summary.Warnings), "incomplete_since_day": incompleteSince,
-		"partitions":     gorm.Expr("(SELECT COUNT(*) FROM partitions WHERE table_id = tables.id AND data_files + delete_files > 0)"),
-		"last_commit_ms": gorm.Expr("(SELECT at_ms" + lastCommit),
-		"last_writer_id": gorm.Expr("(SELECT writer_id" + lastCommit),
+		"partitions":       gorm.Expr("(SELECT COUNT(*) FROM partitions WHERE table_id = tables.id AND data_files + delete_files > 0)"),
+		"first_version_ms": gorm.Expr("COALESCE(first_version_ms, ?)", u.state.AsOfMs),
+		"last_commit_ms":   gorm.Expr("(SELECT at_ms" + lastCommit),
+		"last_writer_id":   gorm.Expr("(SELECT writer_id" + lastCommit),
 	})
 }
 

@@ -26,15 +26,16 @@ type WriterRef struct {
 type Table struct {
 	TableRef
 	inventory.Summary
-	State        string     `json:"state" enum:"active,pending,dropped,untracked" doc:"A pending table is listed but was never read; an untracked one is excluded, or its catalog was removed."`
-	Incomplete   bool       `json:"incomplete" doc:"Some files could not be counted; warnings says which."`
-	Problem      string     `json:"problem" doc:"Why the last sweep could not read the table, whose figures are then stale."`
-	ChargedBytes int64      `json:"charged_bytes" doc:"What the table pays for now: its classes and estimated orphans, less shared_bytes."`
-	SharedBytes  int64      `json:"shared_bytes" doc:"Bytes that it reaches but another table pays for."`
-	RunRate      string     `json:"run_rate" doc:"Cost a month of charged_bytes."`
-	LastCommitAt *time.Time `json:"last_commit_at"`
-	LastWriter   *WriterRef `json:"last_writer,omitempty"`
-	Sparkline    []int64    `json:"sparkline" doc:"Charged bytes at the end of each of the last 30 days."`
+	State        string      `json:"state" enum:"active,pending,dropped,untracked" doc:"A pending table is listed but was never read; an untracked one is excluded, or its catalog was removed."`
+	Incomplete   bool        `json:"incomplete" doc:"Some files could not be counted; warnings says which."`
+	Problem      string      `json:"problem" doc:"Why the last sweep could not read the table, whose figures are then stale."`
+	ChargedBytes int64       `json:"charged_bytes" doc:"What the table pays for now: its classes and estimated orphans, less shared_bytes."`
+	SharedBytes  int64       `json:"shared_bytes" doc:"Bytes that it reaches but another table pays for."`
+	RunRate      string      `json:"run_rate" doc:"Cost a month of charged_bytes."`
+	LastCommitAt *time.Time  `json:"last_commit_at"`
+	LastWriter   *WriterRef  `json:"last_writer,omitempty"`
+	Owner        *TableOwner `json:"owner,omitempty" doc:"Today's. Missing if it has none."`
+	Sparkline    []int64     `json:"sparkline" doc:"Charged bytes at the end of each of the last 30 days."`
 }
 
 // TableDetail is everything about a table that does not need paging.

@@ -16,6 +16,7 @@ const (
 	ReadTables     Permission = "tables:read"
 	ReadCosts      Permission = "costs:read"
 	ManageBilling  Permission = "billing:manage"
+	ManageTeams    Permission = "teams:manage"
 	ReadCatalogs   Permission = "catalogs:read"
 	ManageCatalogs Permission = "catalogs:manage"
 	ReadJobs       Permission = "jobs:read"
