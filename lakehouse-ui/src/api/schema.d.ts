@@ -215,6 +215,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/forecast": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a month's cost so far, its forecast and its budgets, for the lake and each team
+         * @description The forecast is what has accrued, plus the rest of the month. Each table keeps the bytes that it holds now, and from tomorrow changes each day by its mean daily change over the last 14 whole days, never below zero. Left out of that mean are the table's first day, days that lack files which had expired before the first sweep, and a single day that changed it over 3 times as much as any other. With fewer than 3 days, a table stays as it is. Each day has the price and the owner scheduled for it, and tiers and fixed costs are spread over the forecast volume.
+         */
+        get: operations["get-forecast"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/jobs": {
         parameters: {
             query?: never;
@@ -348,6 +368,113 @@ export interface paths {
         get: operations["get-overview"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/owner-rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the rules of ownership, in the order that they are tried */
+        get: operations["list-owner-rules"];
+        put?: never;
+        /** Add a rule */
+        post: operations["create-owner-rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/owner-rules/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** See what a rule would claim, and from whom */
+        get: operations["preview-owner-rule"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/owner-rules/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Change or move a rule */
+        put: operations["update-owner-rule"];
+        post?: never;
+        /** Delete a rule, and undo it in the open months */
+        delete: operations["delete-owner-rule"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/owners": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Choose the team of tables or writers by hand */
+        post: operations["assign-owners"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/owners/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export tables' owners in the open months, as a file to edit and import */
+        get: operations["export-owners"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/owners/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import tables' owners from a CSV file, all or nothing
+         * @description The columns are table and team, and optionally catalog, namespace, first_day and last_day.
+         */
+        post: operations["import-owners"];
         delete?: never;
         options?: never;
         head?: never;
@@ -548,6 +675,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/tables/{id}/owners": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a table's teams over time, and the reasons */
+        get: operations["get-table-owners"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/tables/{id}/partitions": {
         parameters: {
             query?: never;
@@ -591,6 +735,112 @@ export interface paths {
         };
         /** List a table's partition specs, newest first */
         get: operations["list-specs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/teams": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List teams */
+        get: operations["list-teams"];
+        put?: never;
+        /** Create a team */
+        post: operations["create-team"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/teams/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a team */
+        get: operations["get-team"];
+        /** Rename a team, or change its other names */
+        put: operations["update-team"];
+        post?: never;
+        /** Delete a team that nothing refers to */
+        delete: operations["delete-team"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/teams/{id}/budgets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a team's budgets, latest first */
+        get: operations["list-budgets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/teams/{id}/budgets/{month}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set a team's monthly budget from a month on */
+        put: operations["set-budget"];
+        post?: never;
+        /** Delete a budget, so that the one before it carries on */
+        delete: operations["delete-budget"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/teams/{id}/tables": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a team's tables in a month, dearest first */
+        get: operations["list-team-tables"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/teams/{id}/writers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a team's writers in a month, dearest first */
+        get: operations["list-team-writers"];
         put?: never;
         post?: never;
         delete?: never;
@@ -684,6 +934,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/writers/{id}/owners": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a writer's teams over time, and the reasons */
+        get: operations["get-writer-owners"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/writers/{id}/runs": {
         parameters: {
             query?: never;
@@ -733,10 +1000,50 @@ export interface components {
             /** Format: int64 */
             removed_bytes: number;
         };
+        Assigned: {
+            /**
+             * Format: int64
+             * @description How many tables and writers had other choices before.
+             */
+            changed: number;
+        };
+        Assignment: {
+            /** @description Instead of a team: remove the choices on these days. */
+            follow_rules?: boolean;
+            /**
+             * Format: date
+             * @description The first open day, unless given. A day in a closed month makes a correction.
+             */
+            from?: string;
+            /** @description Leave the days that have an owner as they are. */
+            only_unowned?: boolean;
+            tables?: number[];
+            /**
+             * Format: int64
+             * @description 0 is no owner.
+             */
+            team_id?: number;
+            /**
+             * Format: date
+             * @description Exclusive.
+             */
+            to?: string;
+            writers?: number[];
+        };
         Blank: {
             property: string;
             /** @description What stands in its place, such as ${env:TOKEN}. The property is empty if that was all of it. */
             variable: string;
+        };
+        Budget: {
+            /** @description Null for no budget. */
+            amount: string | null;
+            /** @description Such as 2026-01. */
+            month: string;
+        };
+        BudgetDraft: {
+            /** @description Such as 1500.00, or null for no budget from this month on. */
+            amount: string | null;
         };
         Bytes: {
             /** Format: int64 */
@@ -1050,6 +1357,31 @@ export interface components {
             /** @description Who pays for its bytes. After a compaction these are the writers of the files it replaced. */
             writers: components["schemas"]["Share"][];
         };
+        Forecast: {
+            currency: string;
+            /** @description The month reaches back to before the first sweep of a table that had expired snapshots, so what was spent is too low. */
+            cut_short: boolean;
+            /** @description The month is over, so the forecast is what was spent. */
+            ended: boolean;
+            lake: components["schemas"]["ForecastParts"];
+            /** @description How the forecast is made, in English. */
+            method: string;
+            /** @description Such as 2026-01. */
+            month: string;
+            /** @description Every team, dearest first, and last the row with id 0 for what has no owner. */
+            teams: components["schemas"]["TeamForecast"][];
+            /** Format: int64 */
+            trend_days: number;
+        };
+        ForecastParts: {
+            forecast: string;
+            /** @description What their trend adds. Negative where they shrink. */
+            growth: string;
+            /** @description What keeping today's bytes to the end of the month adds. */
+            holding: string;
+            /** @description Accrued up to now. */
+            spent: string;
+        };
         Highlight: {
             /** Format: int64 */
             bytes: number;
@@ -1065,6 +1397,39 @@ export interface components {
             /** Format: int64 */
             partitions: number;
             run_rate: string;
+        };
+        ImportError: {
+            column: string;
+            message: string;
+            /** Format: int64 */
+            row: number;
+        };
+        ImportPreview: {
+            /** Format: int64 */
+            added: number;
+            applied: boolean;
+            /** Format: int64 */
+            changed: number;
+            /** @description What the cells of rows are. */
+            columns: string[];
+            /** @description What the file was read as. */
+            encoding: string;
+            /** Format: int64 */
+            error_count: number;
+            /** @description The first 200. */
+            errors: components["schemas"]["ImportError"][];
+            ignored_columns: string[];
+            /** @description The first 200 that add or change something. */
+            rows: components["schemas"]["ImportRow"][];
+            /** Format: int64 */
+            unchanged: number;
+        };
+        ImportRow: {
+            cells: string[];
+            /** @enum {string} */
+            outcome: "added" | "changed";
+            /** Format: int64 */
+            row: number;
         };
         ImportedCatalog: {
             /** @description Properties that are still to be filled in. */
@@ -1199,8 +1564,203 @@ export interface components {
              */
             troubled: number;
         };
+        Owned: {
+            /**
+             * Format: int64
+             * @description Held now.
+             */
+            bytes: number;
+            /** @description Empty for a writer. */
+            catalog: string;
+            /** @description For the days on which it was this team's. */
+            cost: string;
+            /** Format: int64 */
+            id: number;
+            name: string;
+            namespace: string[];
+            /** @description Today's, or a dropped table's last. */
+            owner: components["schemas"]["OwnerSpan"];
+            run_rate: string;
+            /** @enum {string} */
+            state: "active" | "dropped" | "untracked";
+        };
+        OwnerClaim: {
+            after: components["schemas"]["OwnerRef"];
+            before: components["schemas"]["OwnerRef"];
+            /** @description Empty for a writer. */
+            catalog: string;
+            /**
+             * Format: date
+             * @description If several stretches would change, this is the latest that has begun.
+             */
+            from?: string;
+            /** Format: int64 */
+            id: number;
+            name: string;
+            namespace: string[];
+            run_rate: string;
+            /** @enum {string} */
+            state: "active" | "dropped" | "untracked";
+            /**
+             * Format: date
+             * @description Exclusive.
+             */
+            to?: string;
+        };
+        OwnerConditions: {
+            /** @description A pattern: names separated by commas, in any letter case, with * and ?. */
+            catalog?: string;
+            /** @description A pattern of the table's own name. */
+            name?: string;
+            /** @description A pattern of dotted namespaces. Those under them are included. */
+            namespace?: string;
+            /** @description A property that the table must have. */
+            property?: string;
+            /** @description A pattern of that property's value. */
+            value?: string;
+            /** @description A pattern of the writer's name. For a table, that of the writer that has added the most bytes so far. */
+            writer?: string;
+        };
+        OwnerMove: {
+            after: components["schemas"]["OwnerRef"];
+            before: components["schemas"]["OwnerRef"];
+            /** Format: int64 */
+            count: number;
+            run_rate: string;
+        };
+        OwnerRef: {
+            /** Format: int64 */
+            id: number;
+            name: string;
+        };
+        OwnerRule: {
+            /** @description A pattern: names separated by commas, in any letter case, with * and ?. */
+            catalog?: string;
+            /** Format: date */
+            from?: string;
+            /** Format: int64 */
+            id: number;
+            /** @description A pattern of the table's own name. */
+            name?: string;
+            /** @description A pattern of dotted namespaces. Those under them are included. */
+            namespace?: string;
+            /** Format: int64 */
+            position: number;
+            /** @description A property that the table must have. */
+            property?: string;
+            /** @enum {string} */
+            subject: "table" | "writer";
+            /** @description Missing where the property's value names the team. */
+            team?: components["schemas"]["OwnerRef"];
+            /**
+             * Format: date
+             * @description Exclusive.
+             */
+            to?: string;
+            /** @description A pattern of that property's value. */
+            value?: string;
+            /** @description A pattern of the writer's name. For a table, that of the writer that has added the most bytes so far. */
+            writer?: string;
+        };
+        OwnerRuleDraft: {
+            /** @description A pattern: names separated by commas, in any letter case, with * and ?. */
+            catalog?: string;
+            /**
+             * Format: date
+             * @description Its first day. No rule reaches a closed month.
+             */
+            from?: string;
+            /** @description A pattern of the table's own name. */
+            name?: string;
+            /** @description A pattern of dotted namespaces. Those under them are included. */
+            namespace?: string;
+            /**
+             * Format: int64
+             * @description From 1. Unless given, a rule stays where it is, and a new one goes last.
+             */
+            position?: number;
+            /** @description A property that the table must have. */
+            property?: string;
+            /**
+             * @description What it claims. Tables, unless given.
+             * @enum {string}
+             */
+            subject?: "table" | "writer";
+            /** @description The property's value names the team. A value that names none is passed over. */
+            team_from_property?: boolean;
+            /** Format: int64 */
+            team_id?: number;
+            /**
+             * Format: date
+             * @description Exclusive.
+             */
+            to?: string;
+            /** @description A pattern of that property's value. */
+            value?: string;
+            /** @description A pattern of the writer's name. For a table, that of the writer that has added the most bytes so far. */
+            writer?: string;
+        };
+        OwnerRulePreview: {
+            items: components["schemas"]["OwnerClaim"][];
+            /**
+             * Format: int64
+             * @description How many of those stay with another team, by an earlier rule or a manual choice.
+             */
+            kept: number;
+            /**
+             * Format: int64
+             * @description How many the rule fits.
+             */
+            matched: number;
+            /** @description The items, added up by team. */
+            moves: components["schemas"]["OwnerMove"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+            /** @description The commonest values of the property that name no team. */
+            unknown_values: string[];
+        };
+        OwnerSpan: {
+            /** @description Set on a correction: who was charged when the months were closed. */
+            billed_to?: components["schemas"]["OwnerRef"][];
+            /** @description The rule's, as they were then. Where a property's value named the team, that value. */
+            conditions?: components["schemas"]["OwnerConditions"];
+            /** Format: date */
+            from?: string;
+            /** @enum {string} */
+            source: "manual" | "rule" | "none";
+            team: components["schemas"]["OwnerRef"];
+            /**
+             * Format: date
+             * @description Exclusive.
+             */
+            to?: string;
+        };
+        Ownership: {
+            /**
+             * Format: date
+             * @description Earlier days are in closed months.
+             */
+            first_open_day?: string;
+            /** @description Earliest first. */
+            spans: components["schemas"]["OwnerSpan"][];
+        };
         PageActivity: {
             items: components["schemas"]["Activity"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
+        PageBudget: {
+            items: components["schemas"]["Budget"][];
             /** @description Pass it as cursor for the next page. Null on the last. */
             next_cursor: string | null;
             /**
@@ -1299,6 +1859,26 @@ export interface components {
              */
             total: number;
         };
+        PageOwned: {
+            items: components["schemas"]["Owned"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
+        PageOwnerRule: {
+            items: components["schemas"]["OwnerRule"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
         PagePartition: {
             items: components["schemas"]["Partition"][];
             /** @description Pass it as cursor for the next page. Null on the last. */
@@ -1351,6 +1931,16 @@ export interface components {
         };
         PageTable: {
             items: components["schemas"]["Table"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
+        PageTeam: {
+            items: components["schemas"]["Team"][];
             /** @description Pass it as cursor for the next page. Null on the last. */
             next_cursor: string | null;
             /**
@@ -1704,6 +2294,8 @@ export interface components {
             location: string;
             name: string;
             namespace: string[];
+            /** @description Today's. Missing if it has none. */
+            owner?: components["schemas"]["TableOwner"];
             /** @description Why the last sweep could not read the table, whose figures are then stale. */
             problem: string;
             /**
@@ -1785,6 +2377,8 @@ export interface components {
             metadata_location: string;
             name: string;
             namespace: string[];
+            /** @description Today's. Missing if it has none. */
+            owner?: components["schemas"]["TableOwner"];
             /**
              * Format: int64
              * @description Partitions that hold live files.
@@ -1824,12 +2418,66 @@ export interface components {
             uuid: string;
             warnings: string[];
         };
+        TableOwner: {
+            /** Format: int64 */
+            id: number;
+            name: string;
+        };
         TableRef: {
             catalog: string;
             /** Format: int64 */
             id: number;
             name: string;
             namespace: string[];
+        };
+        Team: {
+            /** @description Other names that table properties and imports may use for it. */
+            aliases: string[];
+            /** Format: int64 */
+            id: number;
+            name: string;
+            /**
+             * Format: int64
+             * @description How many it owns today.
+             */
+            tables: number;
+        };
+        TeamDetail: {
+            /** @description Other names that table properties and imports may use for it. */
+            aliases: string[];
+            /** Format: int64 */
+            id: number;
+            name: string;
+            /**
+             * Format: int64
+             * @description How many it owns today.
+             */
+            tables: number;
+            /** @description What would be lost with it. Only a team with none can be deleted. */
+            used_by: ("rules" | "tables" | "writers" | "budgets" | "statements")[];
+        };
+        TeamDraft: {
+            /** @description Unchanged if left out. A rename adds the former name. */
+            aliases?: string[];
+            name: string;
+        };
+        TeamForecast: {
+            budget: string | null;
+            forecast: string;
+            /** @description What their trend adds. Negative where they shrink. */
+            growth: string;
+            /** @description What keeping today's bytes to the end of the month adds. */
+            holding: string;
+            /** Format: int64 */
+            id: number;
+            name: string;
+            /** @description Accrued up to now. */
+            spent: string;
+            /**
+             * @description No budget; within it; forecast to exceed it; has exceeded it.
+             * @enum {string}
+             */
+            status: "none" | "within" | "forecast_over" | "over";
         };
         TestStep: {
             /** @description What to change, after a warning or a failure. */
@@ -2500,6 +3148,38 @@ export interface operations {
             };
         };
     };
+    "get-forecast": {
+        parameters: {
+            query?: {
+                /** @description Such as 2026-01. This month, unless an earlier one is given. */
+                month?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forecast"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "list-jobs": {
         parameters: {
             query?: {
@@ -2745,6 +3425,296 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Overview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-owner-rules": {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageOwnerRule"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "create-owner-rule": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OwnerRuleDraft"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OwnerRule"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "preview-owner-rule": {
+        parameters: {
+            query?: {
+                /** @description What it claims. Tables, unless given. */
+                subject?: "table" | "writer";
+                /** @description A pattern: names separated by commas, in any letter case, with * and ?. */
+                catalog?: string;
+                /** @description A pattern of dotted namespaces. Those under them are included. */
+                namespace?: string;
+                /** @description A pattern of the table's own name. */
+                name?: string;
+                /** @description A property that the table must have. */
+                property?: string;
+                /** @description A pattern of that property's value. */
+                value?: string;
+                /** @description A pattern of the writer's name. For a table, that of the writer that has added the most bytes so far. */
+                writer?: string;
+                team_id?: number;
+                /** @description The property's value names the team. A value that names none is passed over. */
+                team_from_property?: boolean;
+                /** @description Its first day. No rule reaches a closed month. */
+                from?: string;
+                /** @description Exclusive. */
+                to?: string;
+                /** @description From 1. Unless given, a rule stays where it is, and a new one goes last. */
+                position?: number;
+                /** @description The rule that this one would replace. */
+                id?: number;
+                /** @description Preview deleting the rule id instead. */
+                delete?: boolean;
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OwnerRulePreview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "update-owner-rule": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OwnerRuleDraft"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OwnerRule"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "delete-owner-rule": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "assign-owners": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Assignment"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assigned"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "export-owners": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    "Content-Disposition"?: string;
+                    "Content-Type"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "import-owners": {
+        parameters: {
+            query?: {
+                /** @description Only report what the import would do, and its errors. */
+                preview?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "text/csv": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportPreview"];
                 };
             };
             /** @description Error */
@@ -3052,6 +4022,8 @@ export interface operations {
                 /** @description Active includes pending. Troubled is stale or incomplete. */
                 state?: "active" | "dropped" | "untracked" | "troubled" | "all";
                 sort?: "name" | "bytes" | "live" | "history" | "files" | "snapshots" | "last_commit";
+                /** @description The id of today's owner, or 0 for none. */
+                team?: number;
                 /** @description Names ascend and figures descend unless this says otherwise. */
                 order?: "asc" | "desc";
                 limit?: number;
@@ -3276,6 +4248,37 @@ export interface operations {
             };
         };
     };
+    "get-table-owners": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ownership"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "list-partitions": {
         parameters: {
             query?: {
@@ -3373,6 +4376,350 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PageSpec"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-teams": {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageTeam"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "create-team": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TeamDraft"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TeamDetail"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-team": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TeamDetail"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "update-team": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TeamDraft"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TeamDetail"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "delete-team": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-budgets": {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageBudget"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "set-budget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+                /** @description Its first month, such as 2026-01. */
+                month: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BudgetDraft"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Budget"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "delete-budget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+                /** @description Its first month, such as 2026-01. */
+                month: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-team-tables": {
+        parameters: {
+            query?: {
+                /** @description Such as 2026-01. This month, unless given. */
+                month?: string;
+                /** @description Words that the name holds, in any letter case. */
+                q?: string;
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description A team's id, or 0 for what has no owner. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageOwned"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-team-writers": {
+        parameters: {
+            query?: {
+                /** @description Such as 2026-01. This month, unless given. */
+                month?: string;
+                /** @description Words that the name holds, in any letter case. */
+                q?: string;
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description A team's id, or 0 for what has no owner. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageOwned"];
                 };
             };
             /** @description Error */
@@ -3547,6 +4894,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Writer"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-writer-owners": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ownership"];
                 };
             };
             /** @description Error */
