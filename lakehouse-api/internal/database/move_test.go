@@ -2,16 +2,20 @@ package database_test
 
 import (
 	"context"
+	"database/sql"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/glebarez/sqlite"
+	"github.com/pressly/goose/v3"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"lakehouse/api/internal/database"
 	"lakehouse/api/internal/database/databasetest"
+	migrations "lakehouse/sql"
 )
 
 type move struct {
@@ -66,12 +70,11 @@ func TestAMoveCopiesEveryTableAndUsesNoIDTwice(t *testing.T) {
 
 func TestAnOlderInstallationIsMovedAsItIsAndMigratedAtTheNextStart(t *testing.T) {
 	m := newMove(t, insertKey)
-	source := must(database.Open(t.Context(), m.dir))
-	for _, table := range lines(t, source, `SELECT name FROM sqlite_schema WHERE type = 'table'
-		AND rowid >= (SELECT rowid FROM sqlite_schema WHERE name = 'billing_settings') ORDER BY rowid DESC`) {
-		require.NoError(t, exec(t, source, "DROP TABLE "+table))
-	}
-	require.NoError(t, exec(t, source, "DELETE FROM lakehouse_versions WHERE version_id > 1"))
+	m.dir = t.TempDir()
+	source := must(sql.Open(sqlite.DriverName, filepath.Join(m.dir, database.FileName)))
+	older := must(goose.NewProvider(goose.DialectSQLite3, source, must(migrations.SQLite()), goose.WithTableName("lakehouse_versions")))
+	must(older.UpTo(t.Context(), 1))
+	must(source.ExecContext(t.Context(), insertKey))
 	require.NoError(t, source.Close())
 
 	require.NoError(t, m.try())
