@@ -89,7 +89,7 @@ func Advance(ctx context.Context, state *State, archive Archive, source Source, 
 	u.change.SkippedVersions = !state.isNew() && (!followsOn || steps > 1)
 	u.clock = newClock(u.table, state.AsOfMs, now.UnixMilli(), followsOn)
 	for _, step := range []func(context.Context) error{
-		u.planSnapshots, u.loadManifests, u.readSnapshots, u.describeCommits, u.trackDocuments, u.replay, u.files.finish,
+		u.planSnapshots, u.loadManifests, u.readSnapshots, u.describeCommits, u.trackDocuments, u.replay, u.adoptStrays, u.files.finish,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -97,6 +97,7 @@ func Advance(ctx context.Context, state *State, archive Archive, source Source, 
 	}
 	state.Files, state.AsOfMs, state.Refs = u.files.count, u.clock.versionMs, u.table.Refs
 	state.MetadataLocation, state.PathMap = version.Location, source.PathMap.Prefixes()
+	state.Places = placesOf(u.table, source.PathMap)
 	u.change.Folders = u.files.folders.sorted()
 	u.change.Summary = u.summarize()
 	u.noteDoubts()

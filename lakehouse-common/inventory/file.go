@@ -57,6 +57,8 @@ const (
 	MetadataJSON
 	Statistics
 	VersionHint
+	// UnknownFile is an orphan that no manifest ever described.
+	UnknownFile
 	kindCount
 )
 
@@ -70,7 +72,7 @@ func kindOf(content manifest.Content) Kind {
 func (k Kind) String() string {
 	return [kindCount]string{
 		"data", "position_deletes", "equality_deletes", "deletion_vectors",
-		"manifest", "manifest_list", "metadata_json", "statistics", "version_hint",
+		"manifest", "manifest_list", "metadata_json", "statistics", "version_hint", "unknown",
 	}[k]
 }
 

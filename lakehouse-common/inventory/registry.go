@@ -3,11 +3,14 @@ package inventory
 import (
 	"context"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"lakehouse/common/storage"
 )
 
 // registry gives ids to files during an update. Only files that are still held
-// can be found: a path that was released and comes back is a new file.
+// can be found: a path that was released and comes back is a new file, as is
+// one that only a scan had found.
 type registry struct {
 	*Files
 	pathMap storage.PathMap
@@ -30,7 +33,7 @@ func openRegistry(ctx context.Context, archive Archive, state *State, pathMap st
 	if err != nil {
 		return nil, err
 	}
-	held := state.Held()
+	held := roaring.AndNot(state.Held(), &state.Scans.Strays.Bitmap)
 	r.index = newKeyIndex(keys, int(held.GetCardinality()))
 	held.Iterate(func(id uint32) bool {
 		r.index.insert(id)

@@ -37,8 +37,8 @@ func (h Holder) location() string {
 
 // Ceded returns the part of a table's timeline that other tables pay for. At
 // any instant a file that several tables reach is charged to the one whose
-// location holds it, else to the oldest. The result depends only on the
-// timelines, not on the order in which the tables were collected.
+// location holds it, else to the oldest; and as an orphan only while none
+// reaches it. The result depends only on the timelines, not on the order in which the tables were collected.
 func Ceded(ctx context.Context, table Holder, others []Holder) ([]Move, error) {
 	files := OpenFiles(table.Archive, table.State)
 	keys, _, err := files.loadKeys(ctx, table.pathMap())
@@ -47,7 +47,7 @@ func Ceded(ctx context.Context, table Holder, others []Holder) ([]Move, error) {
 	}
 	s := &sharing{
 		table: table, files: files, index: newKeyIndex(keys, len(keys)), earlier: map[uint32]uint32{},
-		tracker: newTracker(files.count), classes: make([]Class, files.count), payers: make([]int32, files.count),
+		tracker: newTracker(files.count), classes: make([]Class, files.count), payers: make([]payers, files.count),
 	}
 	for id := range files.count {
 		if previous, found := s.index.find(keys[id]); found {
@@ -85,12 +85,29 @@ type sharing struct {
 	events  []event
 	tracker *tracker
 	classes []Class
-	// payers counts the other tables that come first in paying for a file.
-	payers []int32
+	payers  []payers
+}
+
+// payers counts the other tables that hold a file.
+type payers struct {
+	reaching int32
+	// Of those that come first by location or age, some reach it and some hold it as an orphan.
+	firstReaching, firstOrphaned int32
+}
+
+func (p *payers) add(class Class, comesFirst bool, step int32) {
+	if class.isReached() {
+		p.reaching += step
+	}
+	if comesFirst && class.isReached() {
+		p.firstReaching += step
+	} else if comesFirst && class == Orphan {
+		p.firstOrphaned += step
+	}
 }
 
 func (s *sharing) cededClass(id uint32) Class {
-	if s.payers[id] > 0 {
+	if p := s.payers[id]; p.firstReaching > 0 || (s.classes[id] == Orphan && p.reaching+p.firstOrphaned > 0) {
 		return s.classes[id]
 	}
 	return Released
@@ -125,14 +142,11 @@ func (s *sharing) followPayer(ctx context.Context, other Holder) error {
 		s.eachID(key, common.Add)
 	}
 	owed, err := s.owedBy(ctx, other, common)
-	if err != nil || owed.IsEmpty() {
+	if err != nil || common.IsEmpty() {
 		return err
 	}
 	for _, move := range other.timeline() {
-		step := int32(1)
-		if move.To == Released {
-			step = -1
-		} else if move.From != Released {
+		if move.From.isReached() && move.To.isReached() {
 			continue
 		}
 		ours := roaring.New()
@@ -140,8 +154,11 @@ func (s *sharing) followPayer(ctx context.Context, other Holder) error {
 			s.eachID(keys[theirs], ours.Add)
 			return true
 		})
-		if ours.And(owed); !ours.IsEmpty() {
-			s.onEach(move.AtMs, ours, func(id uint32) { s.payers[id] += step })
+		if !ours.IsEmpty() {
+			s.onEach(move.AtMs, ours, func(id uint32) {
+				s.payers[id].add(move.From, owed.Contains(id), -1)
+				s.payers[id].add(move.To, owed.Contains(id), 1)
+			})
 		}
 	}
 	return nil

@@ -35,6 +35,9 @@ type State struct {
 	Documents  Documents                 `json:"documents"`
 	Shelves    Shelves                   `json:"shelves"`
 
+	Places []Place `json:"places"`
+	Scans  Scans   `json:"scans"`
+
 	Classes [classCount]Set `json:"classes"`
 	Totals  ClassAmounts    `json:"totals"`
 	// LiveSizes counts live data files by the bit length of their size.

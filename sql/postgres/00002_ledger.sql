@@ -71,7 +71,6 @@ CREATE TABLE tables (
     charged_bytes          BIGINT NOT NULL DEFAULT 0,
     shared_bytes           BIGINT NOT NULL DEFAULT 0,
     first_day              BIGINT,
-    first_orphan_day       BIGINT,
     incomplete_since_day   BIGINT,
     last_commit_ms         BIGINT,
     last_writer_id         BIGINT,

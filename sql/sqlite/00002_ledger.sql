@@ -77,7 +77,6 @@ CREATE TABLE tables (
     charged_bytes          BIGINT  NOT NULL DEFAULT 0,
     shared_bytes           BIGINT  NOT NULL DEFAULT 0,
     first_day              INTEGER,
-    first_orphan_day       INTEGER,
     incomplete_since_day   INTEGER,
     last_commit_ms         BIGINT,
     last_writer_id         BIGINT,

@@ -19,6 +19,7 @@ import (
 	"lakehouse/api/internal/config"
 	"lakehouse/api/internal/database"
 	"lakehouse/api/internal/jobs"
+	"lakehouse/api/internal/scans"
 	"lakehouse/api/internal/secrets"
 	"lakehouse/api/internal/server"
 	"lakehouse/ui"
@@ -44,6 +45,7 @@ type App struct {
 	logger *slog.Logger
 	db     *database.DB
 	books  books
+	scans  *scans.Scanner
 }
 
 // Open opens the database and applies the settings. Nothing runs until Serve or Collect.
@@ -76,6 +78,9 @@ func (a *App) assemble(ctx context.Context, box *secrets.Box, options Options) (
 	a.Jobs.Replica = cmp.Or(a.config.Replica, a.Jobs.Replica)
 	a.Catalogs = catalogs.New(a.db, box, options.Drivers, a.Jobs, a.books, a.logger)
 	a.Jobs.Handle(jobs.Sweep, collector.SweepJob(a.Catalogs, a.books.sweeper(a.logger)))
+	a.scans = scans.New(a.books.ledger, a.Catalogs, collector.NewSweeper(a.books.ledger, a.books.listings, a.logger), a.Jobs, a.logger)
+	a.Jobs.Handle(jobs.Scan, a.scans.Handle)
+	a.Jobs.Handle(jobs.TableScan, a.scans.Handle)
 	if a.db.Shared() {
 		if err := a.Catalogs.CheckSharedKey(ctx); err != nil {
 			return err
@@ -119,7 +124,20 @@ func (a *App) Collect(ctx context.Context, catalog string, watch func(jobs.Job))
 	if err != nil {
 		return job, err
 	}
-	a.Jobs.StartFor(ctx, catalog)
+	return a.finish(ctx, job, watch)
+}
+
+// Scan is Collect for a scan of a catalog's storage.
+func (a *App) Scan(ctx context.Context, catalog string, watch func(jobs.Job)) (jobs.Job, error) {
+	job, err := a.Catalogs.Scan(ctx, catalog)
+	if err != nil {
+		return job, err
+	}
+	return a.finish(ctx, job, watch)
+}
+
+func (a *App) finish(ctx context.Context, job jobs.Job, watch func(jobs.Job)) (_ jobs.Job, err error) {
+	a.Jobs.StartFor(ctx, job.Catalog)
 	if watch == nil {
 		watch = func(jobs.Job) {}
 	}
@@ -198,13 +216,14 @@ func (a *App) newAPI(options server.Options) (*server.API, error) {
 	a.Access.Register(api)
 	a.Catalogs.Register(api)
 	a.Jobs.Register(api)
+	a.scans.Register(api)
 	a.books.register(api)
 	return api, nil
 }
 
 // OpenAPI returns the API's document. It needs no database, as no handler is called.
 func OpenAPI() ([]byte, error) {
-	unopened := &App{Access: &access.Service{}, Catalogs: &catalogs.Service{}, Jobs: &jobs.Queue{}, books: unopenedBooks()}
+	unopened := &App{Access: &access.Service{}, Catalogs: &catalogs.Service{}, Jobs: &jobs.Queue{}, books: unopenedBooks(), scans: &scans.Scanner{}}
 	api, err := unopened.newAPI(server.Options{})
 	if err != nil {
 		return nil, err

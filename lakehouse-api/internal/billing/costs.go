@@ -236,7 +236,7 @@ func foldPast(groups []group, limit int) []group {
 func describePoints(points []cost.Point, doubts []usage.Doubt, class inventory.Class) []CostPoint {
 	described := make([]CostPoint, len(points))
 	for i, point := range points {
-		view := CostPoint{Date: point.First.String(), Bytes: point.Bytes, Cost: point.Cost.String(), Estimated: class == inventory.Orphan && point.Used}
+		view := CostPoint{Date: point.First.String(), Bytes: point.Bytes, Cost: point.Cost.String()}
 		for _, doubt := range doubts {
 			if doubt.From > point.Last || doubt.To < point.First {
 				continue
@@ -249,6 +249,7 @@ func describePoints(points []cost.Point, doubts []usage.Doubt, class inventory.C
 			case inventory.EstimatedRetention:
 				view.Estimated = view.Estimated || class != inventory.Live
 			case usage.HoldsOrphans:
+				view.Estimated = view.Estimated || (point.Used && class == inventory.Orphan)
 				view.WithOrphans = point.Used && class == inventory.Released
 			case inventory.Incomplete:
 				view.Incomplete = true

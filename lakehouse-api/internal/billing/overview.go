@@ -74,8 +74,10 @@ func (r *overviewReading) counts() error {
 	var firstDay *cost.Day
 	err := visibleTables(r.tx).Select(`MIN(first_day), COUNT(CASE WHEN ended_ms IS NULL THEN 1 END),
 		COALESCE(SUM(CASE WHEN ended_ms IS NULL THEN data_files END), 0),
-		COUNT(CASE WHEN ended_ms IS NULL AND (problem <> '' OR incomplete_since_day IS NOT NULL) THEN 1 END)`).
-		Row().Scan(&firstDay, &o.Tables, &o.DataFiles, &o.Troubled)
+		COUNT(CASE WHEN ended_ms IS NULL AND (problem <> '' OR incomplete_since_day IS NOT NULL) THEN 1 END),
+		COUNT(CASE WHEN ended_ms IS NULL THEN scanned_ms END), COUNT(CASE WHEN ended_ms IS NULL AND flagged THEN 1 END),
+		COALESCE(SUM(CASE WHEN ended_ms IS NULL THEN estimated_orphan_bytes END), 0)`).
+		Row().Scan(&firstDay, &o.Tables, &o.DataFiles, &o.Troubled, &o.ScannedTables, &o.FlaggedTables, &o.EstimatedOrphanBytes)
 	if firstDay != nil {
 		o.FirstDay = new(firstDay.String())
 	}
@@ -95,7 +97,11 @@ func (r *overviewReading) totals() error {
 	o.Bytes = inventory.Bytes{
 		Live: of(inventory.Live).Bytes(), Pinned: of(inventory.Pinned).Bytes(), History: of(inventory.History).Bytes(), Metadata: of(inventory.Metadata).Bytes(),
 	}
-	o.EstimatedOrphanBytes = of(inventory.Orphan).Bytes()
+	orphanBytes := of(inventory.Orphan).Bytes()
+	// A table that is registered twice estimates the same files twice, and is charged once.
+	if o.EstimatedOrphanBytes = min(o.EstimatedOrphanBytes, orphanBytes); o.ScannedTables > 0 {
+		o.Bytes.Orphan = &orphanBytes
+	}
 	charged, reclaimable := of(inventory.Classes()...), of(inventory.Pinned, inventory.History, inventory.Orphan)
 	o.Currency, o.ChargedBytes, o.ReclaimableBytes = r.terms.Currency, charged.Bytes(), reclaimable.Bytes()
 	o.RunRate, o.ReclaimableRunRate = r.rates.Of(charged).String(), r.rates.Of(reclaimable).String()

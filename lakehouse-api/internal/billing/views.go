@@ -65,13 +65,15 @@ type Overview struct {
 	DataFiles             int64           `json:"data_files"`
 	ChargedBytes          int64           `json:"charged_bytes"`
 	Bytes                 inventory.Bytes `json:"bytes" doc:"Charged bytes by class."`
-	EstimatedOrphanBytes  int64           `json:"estimated_orphan_bytes"`
+	EstimatedOrphanBytes  int64           `json:"estimated_orphan_bytes" doc:"The orphan bytes that no scan has seen."`
+	ScannedTables         int64           `json:"scanned_tables" doc:"bytes.orphan is null while this is 0, and lacks the orphans of the other tables."`
+	FlaggedTables         int64           `json:"flagged_tables" doc:"Tables that their last scan flagged."`
 	RunRate               string          `json:"run_rate"`
 	RunRateBefore         string          `json:"run_rate_before" doc:"The run rate 30 days ago."`
 	RunRateBeforeCutShort bool            `json:"run_rate_before_cut_short" doc:"It lacks files that had expired before the first sweep."`
 	MonthToDateCutShort   bool            `json:"month_to_date_cut_short" doc:"It lacks files that had expired before the first sweep."`
 	MonthToDate           string          `json:"month_to_date"`
-	ReclaimableBytes      int64           `json:"reclaimable_bytes" doc:"Pinned, history and estimated orphan bytes: what no current snapshot needs."`
+	ReclaimableBytes      int64           `json:"reclaimable_bytes" doc:"Pinned, history and orphan bytes: what no current snapshot needs."`
 	ReclaimableRunRate    string          `json:"reclaimable_run_rate"`
 	Movers                []Highlight     `json:"movers" doc:"Largest changes over 7 days; bytes and run_rate are the signed change. Tables whose history does not reach back that far are left out."`
 	Reclaimable           []Highlight     `json:"reclaimable" doc:"Tables with the most reclaimable bytes."`

@@ -132,7 +132,8 @@ func (s *Service) auditConfig(ctx context.Context, action, name string) error {
 }
 
 func (d Definition) equal(other Definition) bool {
-	return d.Type == other.Type && d.Schedule == other.Schedule && d.TimeZone == other.TimeZone && d.AllowWrites == other.AllowWrites &&
+	return d.Type == other.Type && d.Schedule == other.Schedule && d.ScanSchedule == other.ScanSchedule &&
+		d.TimeZone == other.TimeZone && d.AllowWrites == other.AllowWrites &&
 		slices.Equal(d.Include, other.Include) && slices.Equal(d.Exclude, other.Exclude) &&
 		maps.Equal(d.PathMap, other.PathMap) && maps.Equal(d.Properties, other.Properties)
 }

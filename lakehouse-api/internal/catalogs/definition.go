@@ -23,6 +23,7 @@ func (d Definition) Checked() (Definition, error) {
 	d.Name = strings.TrimSpace(d.Name)
 	d.Type = strings.ToLower(strings.TrimSpace(d.Type))
 	d.Schedule = strings.Join(strings.Fields(d.Schedule), " ")
+	d.ScanSchedule = strings.Join(strings.Fields(d.ScanSchedule), " ")
 	d.TimeZone = strings.TrimSpace(d.TimeZone)
 	d, err := d.withoutZonePrefix()
 	if err != nil {
@@ -110,7 +111,10 @@ func (d Definition) requireProperty(example string, alternatives ...string) erro
 }
 
 func (d Definition) checkSchedule() error {
-	_, err := parseSchedule(d.Schedule, d.TimeZone)
+	if _, err := parseSchedule(d.Schedule, d.TimeZone); err != nil {
+		return err
+	}
+	_, err := parseScanSchedule(d.ScanSchedule, d.TimeZone)
 	return err
 }
 

@@ -17,7 +17,7 @@ func (s *Service) Now(ctx context.Context) (time.Time, error) {
 }
 
 // QueueDue queues a sweep of each catalog whose first or next scheduled one is
-// due. Runs that were missed while no server was up count as one. The job and
+// due, and likewise scans. Runs that were missed while no server was up count as one. The job and
 // the next run are saved together, so each run is queued once however many
 // replicas call this, and none is lost in a crash.
 func (s *Service) QueueDue(ctx context.Context, now time.Time) error {
@@ -39,7 +39,7 @@ func (s *Service) QueueDue(ctx context.Context, now time.Time) error {
 		}))
 		s.queue.Wake()
 	}
-	return problems
+	return errors.Join(problems, s.queueDueScans(ctx, now))
 }
 
 // queueSweep queues a requested sweep, or a first one that no scheduler has queued yet.

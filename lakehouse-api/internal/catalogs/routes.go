@@ -79,6 +79,13 @@ func (s *Service) Register(api *server.API) {
 	}, func(ctx context.Context, input *nameInput) (jobs.Job, error) {
 		return s.Collect(ctx, input.Name)
 	})
+	server.JSON(api, server.Route{
+		ID: "scan-catalog", Method: http.MethodPost, Path: "/catalogs/{name}/scan", Tag: tag, Permission: server.ManageJobs,
+		Summary: "List a catalog's storage now", Status: http.StatusAccepted,
+		Description: "The job scans each table, and then the warehouse beyond them. Requests share a job that is still queued.",
+	}, func(ctx context.Context, input *nameInput) (jobs.Job, error) {
+		return s.Scan(ctx, input.Name)
+	})
 	s.registerEngines(api, tag)
 }
 

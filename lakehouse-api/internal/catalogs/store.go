@@ -17,6 +17,7 @@ type record struct {
 	Type          string
 	Origin        Origin
 	Schedule      string
+	ScanSchedule  string
 	TimeZone      string
 	AllowWrites   bool
 	IncludeTables []string          `gorm:"serializer:json"`
@@ -26,6 +27,7 @@ type record struct {
 	SealedSecrets string
 	FirstSweepDue bool
 	NextRunMs     *int64
+	NextScanMs    *int64
 	Removing      bool
 	CreatedMs     int64
 	UpdatedMs     int64
@@ -82,6 +84,12 @@ func (s *Service) save(tx *gorm.DB, saved record, definition Definition, origin 
 	if saved.Name == "" {
 		saved = record{Name: definition.Name, CreatedMs: now.UnixMilli(), FirstSweepDue: true}
 	}
+	if saved.ScanSchedule != definition.ScanSchedule || saved.TimeZone != definition.TimeZone {
+		saved.ScanSchedule = definition.ScanSchedule
+		if saved.NextScanMs, err = nextScanMs(definition.ScanSchedule, definition.TimeZone, now); err != nil {
+			return err
+		}
+	}
 	if saved.Schedule != definition.Schedule || saved.TimeZone != definition.TimeZone {
 		saved.Schedule, saved.TimeZone = definition.Schedule, definition.TimeZone
 		if err := saved.planNextRun(now); err != nil {
@@ -118,7 +126,7 @@ func (s *Service) save(tx *gorm.DB, saved record, definition Definition, origin 
 // definitionOf returns a saved catalog with its secrets in the clear.
 func (s *Service) definitionOf(saved record) (Definition, error) {
 	definition := Definition{
-		Name: saved.Name, Type: saved.Type, Schedule: saved.Schedule, TimeZone: saved.TimeZone, AllowWrites: saved.AllowWrites,
+		Name: saved.Name, Type: saved.Type, Schedule: saved.Schedule, ScanSchedule: saved.ScanSchedule, TimeZone: saved.TimeZone, AllowWrites: saved.AllowWrites,
 		Include: saved.IncludeTables, Exclude: saved.ExcludeTables, PathMap: saved.PathMap, Properties: maps.Clone(saved.Properties),
 	}
 	switch saved.SealedSecrets {

@@ -52,6 +52,8 @@ type sweep struct {
 	report   func(Progress)
 	reads    readSlots
 	breakers *breakers
+	// knownOnly is set where only one table is collected, which cannot tell a new table from a renamed one.
+	knownOnly bool
 	// A name can have two tables between a drop and the sweep that records it.
 	byName     map[nameKey][]ledger.Tracked
 	byIdentity map[string][]ledger.Tracked

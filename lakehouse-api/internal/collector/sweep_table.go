@@ -84,6 +84,9 @@ func (w *sweep) read(ctx context.Context, name catalog.Name, pointer catalog.Poi
 			return true
 		}
 		outcome, err := w.record(ctx, name, pointer, pointerMoved)
+		if ledger.IsSuperseded(err) && !w.knownOnly && load < maxLoads {
+			continue // By a scan, which then gives way.
+		}
 		if errors.Is(err, ledger.ErrPointerMoved) || (errors.Is(err, storage.ErrNotFound) && pointerMoved(ctx)) {
 			if pointer.Location == "" && pointer.Metadata == nil {
 				return tableResult{}, catalog.ErrNoSuchTable
@@ -131,6 +134,9 @@ func (w *sweep) identify(ctx context.Context, name catalog.Name, found *metadata
 		if table.Identity != "" && (table.Identity == found.Identity() || table.Identity == strings.TrimRight(found.Location, "/")) {
 			return table.ID, nil
 		}
+	}
+	if w.knownOnly {
+		return 0, errReplaced
 	}
 	for _, table := range w.byIdentity[found.Identity()] {
 		left, err := w.hasLeftItsName(ctx, table)

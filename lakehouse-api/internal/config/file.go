@@ -87,17 +87,18 @@ func (f *file) readCatalogs(node *yaml.Node) {
 
 func (f *file) readCatalog(node *yaml.Node) (catalogs.Definition, bool) {
 	before := len(f.problems)
-	fields := f.fields(node, "a catalog", "name", "type", "schedule", "time_zone", "allow_writes", "include", "exclude", "path_map", "properties")
+	fields := f.fields(node, "a catalog", "name", "type", "schedule", "scan_schedule", "time_zone", "allow_writes", "include", "exclude", "path_map", "properties")
 	definition := catalogs.Definition{
-		Name:        f.text(fields["name"], "name"),
-		Type:        f.text(fields["type"], "type"),
-		Schedule:    f.text(fields["schedule"], "schedule"),
-		TimeZone:    f.text(fields["time_zone"], "time_zone"),
-		AllowWrites: f.boolean(fields["allow_writes"], "allow_writes"),
-		Include:     f.patterns(fields["include"], "include"),
-		Exclude:     f.patterns(fields["exclude"], "exclude"),
-		PathMap:     map[string]string{},
-		Properties:  map[string]string{},
+		Name:         f.text(fields["name"], "name"),
+		Type:         f.text(fields["type"], "type"),
+		Schedule:     f.text(fields["schedule"], "schedule"),
+		ScanSchedule: f.text(fields["scan_schedule"], "scan_schedule"),
+		TimeZone:     f.text(fields["time_zone"], "time_zone"),
+		AllowWrites:  f.boolean(fields["allow_writes"], "allow_writes"),
+		Include:      f.patterns(fields["include"], "include"),
+		Exclude:      f.patterns(fields["exclude"], "exclude"),
+		PathMap:      map[string]string{},
+		Properties:   map[string]string{},
 	}
 	for _, entry := range f.entries(fields["path_map"], "path_map") {
 		definition.PathMap[entry.key] = f.text(entry.value, "path_map")

@@ -84,11 +84,16 @@ func (q *Queue) Enqueue(ctx context.Context, kind Kind, catalog string, trigger 
 
 // Enqueue is Queue.Enqueue as part of another change.
 func Enqueue(tx *gorm.DB, kind Kind, catalog string, trigger Trigger) (Job, error) {
+	return EnqueueFor(tx, kind, catalog, Subject{}, trigger)
+}
+
+// EnqueueFor is Enqueue for a job about one table. Only jobs about the same table stand in for it.
+func EnqueueFor(tx *gorm.DB, kind Kind, catalog string, table Subject, trigger Trigger) (Job, error) {
 	now, err := lockCatalog(tx, catalog)
 	if err != nil {
 		return Job{}, err
 	}
-	others, err := unfinished(tx.Where("kind = ?", kind), catalog)
+	others, err := unfinished(tx.Where("kind = ? AND table_id = ?", kind, table.ID), catalog)
 	if err != nil {
 		return Job{}, err
 	}
@@ -102,7 +107,7 @@ func Enqueue(tx *gorm.DB, kind Kind, catalog string, trigger Trigger) (Job, erro
 			return job.view(), tx.Save(&job).Error
 		}
 	}
-	job := record{Kind: kind, Catalog: catalog, TriggeredBy: trigger, State: Queued, CreatedMs: now.UnixMilli()}
+	job := record{Kind: kind, Catalog: catalog, TableID: table.ID, Table: table.Name, TriggeredBy: trigger, State: Queued, CreatedMs: now.UnixMilli()}
 	err = tx.Create(&job).Error
 	return job.view(), err
 }

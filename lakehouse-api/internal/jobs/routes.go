@@ -12,6 +12,8 @@ import (
 type listInput struct {
 	server.PageParams
 	Catalog string `query:"catalog"`
+	Kind    string `query:"kind" enum:"sweep,scan,table_scan"`
+	Table   int64  `query:"table" doc:"Only the jobs about this one table."`
 	State   string `query:"state" enum:"queued,running,succeeded,failed,cancelled"`
 }
 
@@ -51,7 +53,7 @@ func (q *Queue) list(ctx context.Context, input *listInput) (server.Page[Job], e
 	if err != nil {
 		return server.Page[Job]{}, err
 	}
-	query := q.db.Read(ctx).Model(&record{}).Where(&record{Catalog: input.Catalog, State: State(input.State)}).Session(&gorm.Session{})
+	query := q.db.Read(ctx).Model(&record{}).Where(&record{Catalog: input.Catalog, Kind: Kind(input.Kind), TableID: input.Table, State: State(input.State)}).Session(&gorm.Session{})
 	var page server.Page[record]
 	if err := query.Count(&page.Total).Error; err != nil {
 		return server.Page[Job]{}, err

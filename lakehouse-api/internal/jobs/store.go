@@ -15,6 +15,8 @@ type record struct {
 	ID              int64
 	Kind            Kind
 	Catalog         string
+	TableID         int64
+	Table           string `gorm:"column:table_name"`
 	TriggeredBy     Trigger
 	State           State
 	Progress        Progress `gorm:"serializer:json"`
@@ -40,6 +42,9 @@ func (r record) view() Job {
 		StartedAt:  database.Time(r.StartedMs),
 		FinishedAt: database.Time(r.FinishedMs),
 		RetryAt:    database.Time(r.RetryMs),
+	}
+	if r.TableID != 0 {
+		job.Table = &Subject{ID: r.TableID, Name: r.Table}
 	}
 	if r.Error != "" {
 		job.Error = &r.Error
@@ -117,29 +122,38 @@ func (q *Queue) Get(ctx context.Context, id int64) (Job, error) {
 // Activity returns the state of a catalog's jobs.
 func (q *Queue) Activity(ctx context.Context, catalog string) (Activity, error) {
 	var activity Activity
-	err := q.db.Snapshot(ctx, func(tx *gorm.DB) error {
-		active, err := unfinished(tx, catalog)
-		if err != nil {
+	err := q.db.Snapshot(ctx, func(tx *gorm.DB) (err error) {
+		if activity.Active, activity.Last, err = latest(tx, Sweep, catalog); err != nil {
 			return err
 		}
-		for _, job := range active {
-			if activity.Active == nil || job.State == Running {
-				activity.Active = new(job.view())
-			}
-		}
-		var last []record
-		if err := tx.Where("catalog = ? AND finished_ms IS NOT NULL", catalog).Order("finished_ms DESC, id DESC").Limit(1).Find(&last).Error; err != nil {
+		if activity.ActiveScan, activity.LastScan, err = latest(tx, Scan, catalog); err != nil {
 			return err
-		}
-		if len(last) > 0 {
-			activity.Last = new(last[0].view())
 		}
 		var success struct{ FinishedMs *int64 }
-		err = tx.Raw("SELECT MAX(finished_ms) AS finished_ms FROM jobs WHERE catalog = ? AND state = ?", catalog, Succeeded).Scan(&success).Error
+		err = tx.Raw("SELECT MAX(finished_ms) AS finished_ms FROM jobs WHERE catalog = ? AND kind = ? AND state = ?", catalog, Sweep, Succeeded).Scan(&success).Error
 		activity.LastSuccessAt = database.Time(success.FinishedMs)
 		return err
 	})
 	return activity, err
+}
+
+// latest returns the job of a kind that is running or else next, and the one that finished last.
+func latest(tx *gorm.DB, kind Kind, catalog string) (active, last *Job, err error) {
+	found, err := unfinished(tx.Where("kind = ?", kind), catalog)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, job := range found {
+		if active == nil || job.State == Running {
+			active = new(job.view())
+		}
+	}
+	var finished []record
+	err = tx.Where("catalog = ? AND kind = ? AND finished_ms IS NOT NULL", catalog, kind).Order("finished_ms DESC, id DESC").Limit(1).Find(&finished).Error
+	if len(finished) > 0 {
+		last = new(finished[0].view())
+	}
+	return active, last, err
 }
 
 // prune deletes jobs that finished before cutoff. A catalog's newest job in

@@ -30,14 +30,25 @@ const (
 // Kind is a kind of work. Two jobs of one kind never run on one catalog at once.
 type Kind string
 
-// Sweep collects a catalog into the ledger.
-const Sweep Kind = "sweep"
+// The kinds. A table's scan is apart from its catalog's, so that it need not wait hours for that.
+const (
+	Sweep     Kind = "sweep"
+	Scan      Kind = "scan"
+	TableScan Kind = "table_scan"
+)
+
+// Subject is the one table that a job is about.
+type Subject struct {
+	ID   int64  `json:"id"`
+	Name string `json:"name"`
+}
 
 // Job is a piece of background work.
 type Job struct {
 	ID              int64      `json:"id"`
-	Kind            Kind       `json:"kind" enum:"sweep"`
+	Kind            Kind       `json:"kind" enum:"sweep,scan,table_scan"`
 	Catalog         string     `json:"catalog"`
+	Table           *Subject   `json:"table,omitempty" doc:"The table of a table_scan."`
 	Trigger         Trigger    `json:"trigger" enum:"manual,schedule,first"`
 	State           State      `json:"state" enum:"queued,running,succeeded,failed,cancelled"`
 	Progress        Progress   `json:"progress"`
@@ -54,13 +65,16 @@ type Job struct {
 
 // Progress counts a job's tables. Done includes the changed and the failed.
 type Progress struct {
-	Total      int       `json:"total"`
-	Done       int       `json:"done"`
-	Changed    int       `json:"changed"`
-	Incomplete int       `json:"incomplete" doc:"Tables that were collected with files missing or damaged."`
-	Failed     int       `json:"failed"`
-	Dropped    int       `json:"dropped"`
-	Failures   []Failure `json:"failures" doc:"The first 100 tables that failed."`
+	Total       int       `json:"total"`
+	Done        int       `json:"done"`
+	Changed     int       `json:"changed"`
+	Incomplete  int       `json:"incomplete" doc:"Tables that were collected with files missing or damaged."`
+	Failed      int       `json:"failed"`
+	Dropped     int       `json:"dropped"`
+	Flagged     int       `json:"flagged,omitempty" doc:"Tables that a scan flagged."`
+	ListedFiles int64     `json:"listed_files,omitempty" doc:"The files that a scan has listed so far."`
+	ListedBytes int64     `json:"listed_bytes,omitempty"`
+	Failures    []Failure `json:"failures" doc:"The first 100 tables that failed."`
 }
 
 // Failure is a table that a job could not handle.
@@ -74,4 +88,6 @@ type Activity struct {
 	Active        *Job       `json:"active_job,omitempty" doc:"The running sweep, or else the next queued one."`
 	Last          *Job       `json:"last_job,omitempty" doc:"The sweep that finished last."`
 	LastSuccessAt *time.Time `json:"last_success_at"`
+	ActiveScan    *Job       `json:"active_scan,omitempty" doc:"The running scan of the whole catalog, or else the next queued one."`
+	LastScan      *Job       `json:"last_scan,omitempty" doc:"The scan of the whole catalog that finished last."`
 }

@@ -97,7 +97,7 @@ func (a storedArchive) state() (*inventory.State, error) {
 const stagingBatch = 2 << 20
 
 // errSuperseded stops an update that another has overtaken.
-var errSuperseded = errors.New("another sweep has taken over this table; the next one will finish it")
+var errSuperseded = errors.New("another sweep or scan has taken over this table; the next one will finish it")
 
 // stagingArchive writes an update's blocks in short transactions. Nothing
 // refers to them until the update's last transaction.

@@ -71,7 +71,7 @@ func (l *Ledger) end(ctx context.Context, which tableRow, state string) error {
 		if err != nil {
 			return err
 		}
-		settledMs, endedMs = stored.AsOfMs, max(l.Now().UnixMilli(), stored.AsOfMs)
+		settledMs, endedMs = stored.AsOfMs, max(l.Now().UnixMilli(), stored.AsOfMs, stored.Scans.AtMs)
 		moves, err = stored.Ending(ctx, archive, endedMs)
 		return err
 	})

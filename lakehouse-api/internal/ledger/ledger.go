@@ -79,6 +79,13 @@ type tableRow struct {
 	HistoryBytes         int64
 	MetadataBytes        int64
 	EstimatedOrphanBytes int64
+	OrphanBytes          int64
+	EstimatedSinceDay    *cost.Day
+	ScannedMs            *int64
+	ListedBytes          int64
+	DiscrepantBytes      int64
+	Flagged              bool
+	ScanProblem          string
 	ChargedBytes         int64
 	SharedBytes          int64
 	FirstDay             *cost.Day

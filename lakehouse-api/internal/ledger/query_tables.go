@@ -14,7 +14,8 @@ type tablesInput struct {
 	namespace.Filter
 	Text  string `query:"q" maxLength:"200" doc:"Words that the dotted name holds, in any letter case."`
 	State string `query:"state" enum:"active,dropped,untracked,troubled,all" default:"active" doc:"Active includes pending. Troubled is stale or incomplete."`
-	Sort  string `query:"sort" enum:"name,bytes,live,history,files,snapshots,last_commit" default:"name"`
+	Scan  string `query:"scan" enum:"flagged,scanned,unscanned,failed" doc:"By the last storage scan. Flagged is over 5% orphan, missing and mismatched bytes."`
+	Sort  string `query:"sort" enum:"name,bytes,live,history,files,snapshots,last_commit,orphan,discrepant,scanned" default:"name"`
 	Team  int64  `query:"team" minimum:"-1" default:"-1" doc:"The id of today's owner, or 0 for none."`
 	Ordering
 	server.PageParams
@@ -30,9 +31,11 @@ func listTables(r reading, in *tablesInput) (page server.Page[Table], err error)
 	case "troubled":
 		query = query.Where(troubled)
 	}
+	query = byScan(query, in.Scan)
 	column := map[string]string{
 		"name": "search_name", "bytes": "charged_bytes", "live": "live_bytes", "history": "history_bytes",
 		"files": "data_files", "snapshots": "snapshots", "last_commit": "COALESCE(last_commit_ms, 0)",
+		"orphan": "orphan_bytes", "discrepant": "discrepant_bytes", "scanned": "COALESCE(scanned_ms, 0)",
 	}[in.Sort]
 	rows, err := server.Paginate[tableRow](query.Order(column+in.direction(in.Sort)+", id"), in.PageParams)
 	if err != nil {
@@ -73,6 +76,7 @@ func (r reading) tableDescriber(rows []tableRow) (func(tableRow) Table, error) {
 		table := Table{
 			TableRef: row.ref(), Summary: row.summary(), State: row.State, Incomplete: row.IncompleteSinceDay != nil, Problem: row.Problem,
 			ChargedBytes: row.ChargedBytes, SharedBytes: row.SharedBytes, RunRate: rates.Of(holding.Closing()).String(),
+			LastScan: row.lastScan(), ScanProblem: row.ScanProblem,
 			LastCommitAt: database.Time(row.LastCommitMs), Sparkline: make([]int64, 0, sparklineDays), Owner: owners[row.ID],
 		}
 		if row.LastWriterID != nil {
@@ -93,7 +97,7 @@ func (t tableRow) summary() inventory.Summary {
 		FormatVersion: t.FormatVersion, Location: t.Location, CurrentSnapshotID: t.CurrentSnapshotID, CurrentEngine: t.CurrentEngine,
 		Snapshots: t.Snapshots, UnreadableSnapshots: t.UnreadableSnapshots,
 		DataFiles: t.DataFiles, DeleteFiles: t.DeleteFiles, Records: t.Records, Warnings: t.Warnings,
-		Bytes: inventory.Bytes{Live: t.LiveBytes, Pinned: t.PinnedBytes, History: t.HistoryBytes, Metadata: t.MetadataBytes},
+		Bytes: inventory.Bytes{Live: t.LiveBytes, Pinned: t.PinnedBytes, History: t.HistoryBytes, Metadata: t.MetadataBytes, Orphan: t.scannedOrphanBytes()},
 	}
 }
 

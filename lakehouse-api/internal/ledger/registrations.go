@@ -41,15 +41,20 @@ func (l *Ledger) Tracked(ctx context.Context, catalogName string) ([]Tracked, er
 		Where("catalog = ? AND ended_ms IS NULL", catalogName).Order("id").Find(&rows).Error
 	tracked := make([]Tracked, len(rows))
 	for i, row := range rows {
-		tracked[i] = Tracked{
-			ID: row.ID, Name: row.catalogName(), Pointer: catalog.Pointer{Location: row.MetadataLocation, ETag: row.Etag},
-			Identity: row.Identity, Problem: row.Problem, Incomplete: row.IncompleteSinceDay != nil, pathMap: row.PathMap,
-		}
-		if row.CollectedMs != nil {
-			tracked[i].CollectedAt = timeOf(*row.CollectedMs)
-		}
+		tracked[i] = row.tracked()
 	}
 	return tracked, err
+}
+
+func (t tableRow) tracked() Tracked {
+	tracked := Tracked{
+		ID: t.ID, Name: t.catalogName(), Pointer: catalog.Pointer{Location: t.MetadataLocation, ETag: t.Etag},
+		Identity: t.Identity, Problem: t.Problem, Incomplete: t.IncompleteSinceDay != nil, pathMap: t.PathMap,
+	}
+	if t.CollectedMs != nil {
+		tracked.CollectedAt = timeOf(*t.CollectedMs)
+	}
+	return tracked
 }
 
 func (t tableRow) catalogName() catalog.Name {

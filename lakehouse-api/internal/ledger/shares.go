@@ -12,13 +12,16 @@ import (
 	"lakehouse/common/inventory"
 )
 
-func (u *tableUpdate) storeFolders() error {
-	err := database.Load(u.tx, database.Insert{Table: "table_folders", Columns: "table_id, folder", OnConflict: "ON CONFLICT DO NOTHING"}, func(exec func(...any)) {
-		for _, folder := range u.change.Folders {
-			exec(u.before.ID, database.Key(folder))
+func storeFolders(tx *gorm.DB, tableID int64, folders []string) error {
+	return database.Load(tx, database.Insert{Table: "table_folders", Columns: "table_id, folder", OnConflict: "ON CONFLICT DO NOTHING"}, func(exec func(...any)) {
+		for _, folder := range folders {
+			exec(tableID, database.Key(folder))
 		}
 	})
-	if err != nil {
+}
+
+func (u *tableUpdate) storeFolders() error {
+	if err := storeFolders(u.tx, u.before.ID, u.change.Folders); err != nil {
 		return err
 	}
 	switch {
@@ -149,13 +152,18 @@ func loadHolder(tx *gorm.DB, table tableRow) (holder inventory.Holder, err error
 	if holder.State, err = archive.state(); err != nil {
 		return holder, err
 	}
+	holder.Moves, err = loadMoves(tx, table.ID)
+	return holder, err
+}
+
+func loadMoves(tx *gorm.DB, tableID int64) (moves []inventory.Move, err error) {
 	var move inventory.Move
 	var files []byte
-	query := tx.Raw("SELECT at_ms, from_class, to_class, files FROM table_moves WHERE table_id = ? ORDER BY id", table.ID)
+	query := tx.Raw("SELECT at_ms, from_class, to_class, files FROM table_moves WHERE table_id = ? ORDER BY id", tableID)
 	err = database.EachRow(query, []any{&move.AtMs, &move.From, &move.To, &files}, func() (err error) {
 		move.Files, err = inventory.DecodeSet(files)
-		holder.Moves = append(holder.Moves, move)
+		moves = append(moves, move)
 		return err
 	})
-	return holder, err
+	return moves, err
 }

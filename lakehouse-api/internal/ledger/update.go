@@ -11,6 +11,7 @@ import (
 	"lakehouse/api/internal/database"
 	"lakehouse/api/internal/usage"
 	"lakehouse/common/catalog"
+	"lakehouse/common/cost"
 	"lakehouse/common/inventory"
 )
 
@@ -53,11 +54,18 @@ func (l *Ledger) Record(ctx context.Context, sighting Sighting) (Outcome, error)
 	if err != nil {
 		return Outcome{}, err
 	}
-	update := &tableUpdate{ledger: l, sighting: sighting, before: before, state: state, settledMs: state.AsOfMs}
+	// A scan may have recorded a later version since the sweep read this pointer.
+	goesBack := sighting.Version.Location != state.MetadataLocation && sighting.Version.Table.LastUpdatedMs <= state.AsOfMs
+	if goesBack && sighting.PointerMoved != nil && sighting.PointerMoved(ctx) {
+		return Outcome{}, ErrPointerMoved
+	}
+	update := &tableUpdate{ledger: l, sighting: sighting, before: before, state: state, settledMs: state.AsOfMs, places: state.Places}
 	if before.EndedMs != nil {
 		update.ending, err = state.Ending(ctx, archive, *before.EndedMs)
 	} else if before.State == statePending {
-		update.opening, err = state.Opening(ctx, archive)
+		if err = state.ForgetScans(ctx, archive); err == nil {
+			update.opening, err = state.Opening(ctx, archive)
+		}
 	}
 	if err != nil {
 		return Outcome{}, err
@@ -93,6 +101,8 @@ type tableUpdate struct {
 	state        *inventory.State
 	encodedState []byte
 	change       *inventory.Change
+	// places are those of the version before.
+	places []inventory.Place
 	// ending is what was booked when the table was thought gone.
 	ending []inventory.Move
 	// opening starts the timeline of a table that inherited its files.
@@ -110,7 +120,7 @@ func (u *tableUpdate) store(tx *gorm.DB) (err error) {
 	}
 	for _, step := range []func() error{
 		u.storeName, u.storeUsage, u.storeMoves, u.storeCommits, u.storePartitions, u.storeShapes,
-		u.storeDetails, u.storeSummary, u.storeFolders, u.forgetManifests, u.markOwnersStale,
+		u.storeDetails, u.storeSummary, u.storePlaces, u.storeFolders, u.forgetManifests, u.markOwnersStale,
 	} {
 		if err := step(); err != nil {
 			return err
@@ -164,18 +174,19 @@ func (u *tableUpdate) storeUsage() error {
 
 func (u *tableUpdate) moves() []inventory.Move { return slices.Concat(u.opening, u.change.Moves) }
 
-func (u *tableUpdate) storeMoves() (err error) {
-	moves := u.moves()
+func (u *tableUpdate) storeMoves() error { return storeMoves(u.tx, u.before.ID, u.moves()) }
+
+func storeMoves(tx *gorm.DB, tableID int64, moves []inventory.Move) (err error) {
 	sets := make([][]byte, len(moves))
 	for i, move := range moves {
 		if sets[i], err = inventory.EncodeSet(move.Files); err != nil {
 			return err
 		}
 	}
-	return database.Load(u.tx, database.Insert{Table: "table_moves", Columns: "table_id, at_ms, from_class, to_class, files"},
+	return database.Load(tx, database.Insert{Table: "table_moves", Columns: "table_id, at_ms, from_class, to_class, files"},
 		func(exec func(...any)) {
 			for i, move := range moves {
-				exec(u.before.ID, move.AtMs, int64(move.From), int64(move.To), sets[i])
+				exec(tableID, move.AtMs, int64(move.From), int64(move.To), sets[i])
 			}
 		})
 }
@@ -199,13 +210,27 @@ func (u *tableUpdate) storeSummary() error {
 		"snapshots": summary.Snapshots, "unreadable_snapshots": summary.UnreadableSnapshots, "commits": u.state.Commits,
 		"data_files": summary.DataFiles, "delete_files": summary.DeleteFiles, "records": summary.Records,
 		"live_bytes": summary.Bytes.Live, "pinned_bytes": summary.Bytes.Pinned, "history_bytes": summary.Bytes.History,
-		"metadata_bytes": summary.Bytes.Metadata, "estimated_orphan_bytes": u.state.Totals[inventory.Orphan].Bytes,
+		"metadata_bytes": summary.Bytes.Metadata, "orphan_bytes": u.state.Totals[inventory.Orphan].Bytes,
+		"estimated_orphan_bytes": u.state.EstimatedOrphanBytes(), "estimated_since_day": u.estimatedSince(),
 		"warnings": toJSON(summary.Warnings), "incomplete_since_day": incompleteSince,
 		"partitions":       gorm.Expr("(SELECT COUNT(*) FROM partitions WHERE table_id = tables.id AND data_files + delete_files > 0)"),
 		"first_version_ms": gorm.Expr("COALESCE(first_version_ms, ?)", u.state.AsOfMs),
 		"last_commit_ms":   gorm.Expr("(SELECT at_ms" + lastCommit),
 		"last_writer_id":   gorm.Expr("(SELECT writer_id" + lastCommit),
 	})
+}
+
+// estimatedSince returns the first day with orphans that no scan has seen, if there is one.
+func (u *tableUpdate) estimatedSince() *cost.Day {
+	if u.before.EstimatedSinceDay != nil {
+		return u.before.EstimatedSinceDay
+	}
+	for _, move := range u.moves() {
+		if move.To == inventory.Orphan {
+			return new(u.book.Calendar.DayAt(move.AtMs))
+		}
+	}
+	return nil
 }
 
 func (u *tableUpdate) forgetManifests() error {

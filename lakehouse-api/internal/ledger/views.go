@@ -29,12 +29,14 @@ type Table struct {
 	State        string      `json:"state" enum:"active,pending,dropped,untracked" doc:"A pending table is listed but was never read; an untracked one is excluded, or its catalog was removed."`
 	Incomplete   bool        `json:"incomplete" doc:"Some files could not be counted; warnings says which."`
 	Problem      string      `json:"problem" doc:"Why the last sweep could not read the table, whose figures are then stale."`
-	ChargedBytes int64       `json:"charged_bytes" doc:"What the table pays for now: its classes and estimated orphans, less shared_bytes."`
+	ChargedBytes int64       `json:"charged_bytes" doc:"What the table pays for now: its classes and orphans, less shared_bytes."`
 	SharedBytes  int64       `json:"shared_bytes" doc:"Bytes that it reaches but another table pays for."`
 	RunRate      string      `json:"run_rate" doc:"Cost a month of charged_bytes."`
 	LastCommitAt *time.Time  `json:"last_commit_at"`
 	LastWriter   *WriterRef  `json:"last_writer,omitempty"`
 	Owner        *TableOwner `json:"owner,omitempty" doc:"Today's. Missing if it has none."`
+	LastScan     *LastScan   `json:"last_scan,omitempty" doc:"Absent until its storage has been scanned."`
+	ScanProblem  string      `json:"scan_problem" doc:"Why the last scan failed, if it did."`
 	Sparkline    []int64     `json:"sparkline" doc:"Charged bytes at the end of each of the last 30 days."`
 }
 
@@ -46,7 +48,7 @@ type TableDetail struct {
 	MetadataLocation     string            `json:"metadata_location"`
 	CollectedAt          *time.Time        `json:"collected_at" doc:"When its current metadata file was read."`
 	EndedAt              *time.Time        `json:"ended_at" doc:"When it was found dropped or became untracked."`
-	EstimatedOrphanBytes int64             `json:"estimated_orphan_bytes" doc:"Metadata files that fell off the log of a table that does not delete them."`
+	EstimatedOrphanBytes int64             `json:"estimated_orphan_bytes" doc:"Metadata files that fell off the log of a table that does not delete them, and that no scan has seen yet. They are part of bytes.orphan."`
 	Commits              int64             `json:"commits" doc:"All commits in the ledger, expired ones included."`
 	Partitions           int64             `json:"partitions" doc:"Partitions that hold live files."`
 	Properties           map[string]string `json:"properties"`
@@ -127,7 +129,7 @@ type Partition struct {
 // File is a stored file.
 type File struct {
 	Path       string     `json:"path"`
-	Kind       string     `json:"kind" enum:"data,position_deletes,equality_deletes,deletion_vectors,manifest,manifest_list,metadata_json,statistics,version_hint"`
+	Kind       string     `json:"kind" enum:"data,position_deletes,equality_deletes,deletion_vectors,manifest,manifest_list,metadata_json,statistics,version_hint,unknown"`
 	Class      string     `json:"class" enum:"live,pinned,history,metadata,orphan"`
 	Bytes      int64      `json:"bytes"`
 	Records    int64      `json:"records"`

@@ -117,9 +117,8 @@ func (b Book) sumUp() error {
 		return err
 	}
 	return b.Tx.Exec(`
-		UPDATE tables SET (charged_bytes, shared_bytes, first_day, first_orphan_day) = (
-			SELECT COALESCE(SUM(bytes), 0), COALESCE(SUM(CASE WHEN ceded THEN -bytes END), 0),
-				MIN(day), MIN(CASE WHEN class = 'orphan' THEN day END)
+		UPDATE tables SET (charged_bytes, shared_bytes, first_day) = (
+			SELECT COALESCE(SUM(bytes), 0), COALESCE(SUM(CASE WHEN ceded THEN -bytes END), 0), MIN(day)
 			FROM usage_by_table WHERE table_id = tables.id AND padded_to = 0)
 		WHERE id = ?`, b.TableID).Error
 }
