@@ -2,6 +2,7 @@ package ledger_test
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 
@@ -138,5 +139,6 @@ func (o *oracle) requireLedgerAgrees(name string) {
 		bucketed += bucket.Files
 	}
 	require.Equal(l, want.dataFiles, bucketed)
-	require.Equal(l, sums["live"]+sums["pinned"]+sums["history"]+sums["metadata"]+got.EstimatedOrphanBytes, got.ChargedBytes+got.SharedBytes)
+	orphans := *cmp.Or(got.Bytes.Orphan, &got.EstimatedOrphanBytes)
+	require.Equal(l, sums["live"]+sums["pinned"]+sums["history"]+sums["metadata"]+orphans, got.ChargedBytes+got.SharedBytes)
 }

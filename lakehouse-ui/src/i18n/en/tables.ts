@@ -191,6 +191,7 @@ export const tables = {
       metadata_json: "Metadata JSON",
       statistics: "Statistics",
       version_hint: "Version hint",
+      unknown: "Unknown",
     },
   },
   writer: {

@@ -181,6 +181,7 @@ export const tables: Translation<typeof english> = {
       metadata_json: "元数据 JSON",
       statistics: "统计信息",
       version_hint: "版本提示",
+      unknown: "未知",
     },
   },
   writer: {
