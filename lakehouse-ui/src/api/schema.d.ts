@@ -195,6 +195,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/catalogs/{name}/scan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * List a catalog's storage now
+         * @description The job scans each table, and then the warehouse beyond them. Requests share a job that is still queued.
+         */
+        post: operations["scan-catalog"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/costs": {
         parameters: {
             query?: never;
@@ -709,6 +729,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/tables/{id}/scan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * List a table's storage now
+         * @description The job brings the table up to date, compares it with its storage and charges its orphans. Requests share a job that is still queued.
+         */
+        post: operations["scan-table"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tables/{id}/scans": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a table's storage scans, newest first */
+        get: operations["list-scans"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/tables/{id}/schemas": {
         parameters: {
             query?: never;
@@ -1063,6 +1120,8 @@ export interface components {
         Catalog: {
             /** @description The running sweep, or else the next queued one. */
             active_job?: components["schemas"]["Job"];
+            /** @description The running scan of the whole catalog, or else the next queued one. */
+            active_scan?: components["schemas"]["Job"];
             allow_writes: boolean;
             /** Format: int64 */
             charged_bytes: number;
@@ -1072,11 +1131,15 @@ export interface components {
             include: string[];
             /** @description The sweep that finished last. */
             last_job?: components["schemas"]["Job"];
+            /** @description The scan of the whole catalog that finished last. */
+            last_scan?: components["schemas"]["Job"];
             /** Format: date-time */
             last_success_at: string | null;
             name: string;
             /** Format: date-time */
             next_run_at: string | null;
+            /** Format: date-time */
+            next_scan_at: string | null;
             /** @enum {string} */
             origin: "api" | "config";
             path_map: {
@@ -1090,6 +1153,7 @@ export interface components {
             };
             /** @description It comes from the config file, and is changed there. */
             read_only: boolean;
+            scan_schedule: string;
             schedule: string;
             /** @description Set while the last sweep could not reach all of the catalog. */
             stale?: components["schemas"]["Staleness"];
@@ -1266,6 +1330,8 @@ export interface components {
         Definition: {
             /** @description Ignored. */
             readonly active_job?: unknown;
+            /** @description Ignored. */
+            readonly active_scan?: unknown;
             /** @description Collecting never writes, whatever this says. */
             allow_writes?: boolean;
             /** @description Ignored. */
@@ -1278,11 +1344,15 @@ export interface components {
             /** @description Ignored. */
             readonly last_job?: unknown;
             /** @description Ignored. */
+            readonly last_scan?: unknown;
+            /** @description Ignored. */
             readonly last_success_at?: unknown;
             /** @description Letters, digits, dots, dashes and underscores. Required, except in an edit, which cannot change it. */
             name?: string;
             /** @description Ignored. */
             readonly next_run_at?: unknown;
+            /** @description Ignored. */
+            readonly next_scan_at?: unknown;
             /** @description Ignored. */
             readonly origin?: unknown;
             /** @description Old path prefixes and their new places, for tables that were moved. */
@@ -1297,13 +1367,15 @@ export interface components {
             };
             /** @description Ignored. */
             readonly read_only?: unknown;
+            /** @description When its storage is listed, written like schedule. With none, it is scanned only on request. */
+            scan_schedule?: string;
             /** @description Five cron fields, or a shorthand such as @hourly or @every 10m. With none, the catalog is collected only on request. */
             schedule?: string;
             /** @description Ignored. */
             readonly stale?: unknown;
             /** @description Ignored. */
             readonly tables?: unknown;
-            /** @description The schedule's IANA time zone. UTC unless set. */
+            /** @description The schedules' IANA time zone. UTC unless set. */
             time_zone?: string;
             /** @description Ignored. */
             readonly troubled?: unknown;
@@ -1334,6 +1406,26 @@ export interface components {
             /** @description What to fill in, escaped as the file's format needs. */
             placeholders: components["schemas"]["Placeholder"][];
         };
+        Example: {
+            /**
+             * Format: int64
+             * @description What it adds to the finding.
+             */
+            bytes: number;
+            /** @enum {string} */
+            class?: "live" | "pinned" | "history" | "metadata" | "orphan";
+            path: string;
+            /**
+             * Format: int64
+             * @description Of a mismatch.
+             */
+            recorded_bytes?: number;
+            /**
+             * Format: int64
+             * @description Of a mismatch.
+             */
+            stored_bytes?: number;
+        };
         Failure: {
             message: string;
             table: string;
@@ -1347,7 +1439,7 @@ export interface components {
             class: "live" | "pinned" | "history" | "metadata" | "orphan";
             committer?: components["schemas"]["WriterRef"];
             /** @enum {string} */
-            kind: "data" | "position_deletes" | "equality_deletes" | "deletion_vectors" | "manifest" | "manifest_list" | "metadata_json" | "statistics" | "version_hint";
+            kind: "data" | "position_deletes" | "equality_deletes" | "deletion_vectors" | "manifest" | "manifest_list" | "metadata_json" | "statistics" | "version_hint" | "unknown";
             partition: string;
             path: string;
             /** Format: int64 */
@@ -1356,6 +1448,21 @@ export interface components {
             snapshot_id: string | null;
             /** @description Who pays for its bytes. After a compaction these are the writers of the files it replaced. */
             writers: components["schemas"]["Share"][];
+        };
+        Finding: {
+            /** Format: int64 */
+            bytes: number;
+            /** @description The largest few. Only a table's latest scans keep them. */
+            examples: components["schemas"]["Example"][];
+            /** Format: int64 */
+            files: number;
+            /** Format: int64 */
+            live_bytes: number;
+            /**
+             * Format: int64
+             * @description Those of the files that the current snapshot reads.
+             */
+            live_files: number;
         };
         Forecast: {
             currency: string;
@@ -1469,7 +1576,7 @@ export interface components {
             /** Format: int64 */
             id: number;
             /** @enum {string} */
-            kind: "sweep";
+            kind: "sweep" | "scan" | "table_scan";
             /** Format: int64 */
             max_attempts: number;
             progress: components["schemas"]["Progress"];
@@ -1487,8 +1594,23 @@ export interface components {
             started_at: string | null;
             /** @enum {string} */
             state: "queued" | "running" | "succeeded" | "failed" | "cancelled";
+            /** @description The table of a table_scan. */
+            table?: components["schemas"]["Subject"];
             /** @enum {string} */
             trigger: "manual" | "schedule" | "first";
+        };
+        LastScan: {
+            /**
+             * Format: int64
+             * @description Orphan, missing and mismatched bytes.
+             */
+            discrepant_bytes: number;
+            /** @description discrepant_bytes are over 5% of listed_bytes. */
+            flagged: boolean;
+            /** Format: int64 */
+            listed_bytes: number;
+            /** Format: date-time */
+            started_at: string;
         };
         LeftOut: {
             key: string;
@@ -1497,6 +1619,18 @@ export interface components {
              * @enum {string}
              */
             reason: "engine_only" | "overridden" | "other_store" | "other_catalog" | "java_class" | "unreadable";
+        };
+        ListedBytes: {
+            /** Format: int64 */
+            history: number;
+            /** Format: int64 */
+            live: number;
+            /** Format: int64 */
+            metadata: number;
+            /** Format: int64 */
+            orphan: number;
+            /** Format: int64 */
+            pinned: number;
         };
         Match: {
             /** @enum {string} */
@@ -1529,13 +1663,21 @@ export interface components {
             currency: string;
             /** Format: int64 */
             data_files: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The orphan bytes that no scan has seen.
+             */
             estimated_orphan_bytes: number;
             /**
              * Format: date
              * @description The first billing day with any bytes.
              */
             first_day: string | null;
+            /**
+             * Format: int64
+             * @description Tables that their last scan flagged.
+             */
+            flagged_tables: number;
             month_to_date: string;
             /** @description It lacks files that had expired before the first sweep. */
             month_to_date_cut_short: boolean;
@@ -1545,7 +1687,7 @@ export interface components {
             reclaimable: components["schemas"]["Highlight"][];
             /**
              * Format: int64
-             * @description Pinned, history and estimated orphan bytes: what no current snapshot needs.
+             * @description Pinned, history and orphan bytes: what no current snapshot needs.
              */
             reclaimable_bytes: number;
             reclaimable_run_rate: string;
@@ -1554,6 +1696,11 @@ export interface components {
             run_rate_before: string;
             /** @description It lacks files that had expired before the first sweep. */
             run_rate_before_cut_short: boolean;
+            /**
+             * Format: int64
+             * @description bytes.orphan is null while this is 0, and lacks the orphans of the other tables.
+             */
+            scanned_tables: number;
             /** @description Tables with the most live data files to a partition; bytes are their live bytes. */
             small_files: components["schemas"]["Highlight"][];
             /** Format: int64 */
@@ -1909,6 +2056,16 @@ export interface components {
              */
             total: number;
         };
+        PageScan: {
+            items: components["schemas"]["Scan"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
         PageSchema: {
             items: components["schemas"]["Schema"][];
             /** @description Pass it as cursor for the next page. Null on the last. */
@@ -2123,9 +2280,21 @@ export interface components {
             failures: components["schemas"]["Failure"][];
             /**
              * Format: int64
+             * @description Tables that a scan flagged.
+             */
+            flagged?: number;
+            /**
+             * Format: int64
              * @description Tables that were collected with files missing or damaged.
              */
             incomplete: number;
+            /** Format: int64 */
+            listed_bytes?: number;
+            /**
+             * Format: int64
+             * @description The files that a scan has listed so far.
+             */
+            listed_files?: number;
             /** Format: int64 */
             total: number;
         };
@@ -2167,6 +2336,62 @@ export interface components {
             written_bytes: number;
             /** Format: int64 */
             written_files: number;
+        };
+        Scan: {
+            bytes: components["schemas"]["ListedBytes"];
+            /** @description Set aside: files written or released during the scan. */
+            changing: components["schemas"]["Finding"];
+            /** @description Set aside: Hadoop's checksum files, and folder markers. */
+            checksums: components["schemas"]["Finding"];
+            /**
+             * Format: int64
+             * @description Orphan, missing and mismatched bytes.
+             */
+            discrepant_bytes: number;
+            /**
+             * Format: int64
+             * @description Orphans that are no longer charged after it.
+             */
+            ended_orphan_bytes: number;
+            /** Format: date-time */
+            finished_at: string;
+            /** @description discrepant_bytes are over 5% of listed_bytes. */
+            flagged: boolean;
+            /** @description What was listed. */
+            folders: string[];
+            /** Format: int64 */
+            id: number;
+            /** Format: int64 */
+            job_id: number;
+            /**
+             * Format: int64
+             * @description The table's own files at their stored sizes: the sum of bytes.
+             */
+            listed_bytes: number;
+            /** Format: int64 */
+            listed_files: number;
+            /** @description Files stored at another size than the table records. Its bytes are the differences. */
+            mismatched: components["schemas"]["Finding"];
+            /** @description Files that the table reaches and storage lacks. */
+            missing: components["schemas"]["Finding"];
+            /**
+             * Format: int64
+             * @description Orphans that were not charged before this scan.
+             */
+            new_orphan_bytes: number;
+            orphans: components["schemas"]["Finding"];
+            /** @description Set aside: files in the folders that are another table's. */
+            other_tables: components["schemas"]["Finding"];
+            /** @description Files that the table reaches beyond the folders, which were not checked. */
+            outside: components["schemas"]["Finding"];
+            /** Format: date-time */
+            started_at: string;
+            /** @description listed_bytes by storage class. The standard one has an empty name. */
+            storage_classes: {
+                [key: string]: number;
+            };
+            /** @description Set aside: files that an unreadable snapshot or table might reach, and those behind a symbolic link. */
+            undecided: components["schemas"]["Finding"];
         };
         Schema: {
             columns: components["schemas"]["Column"][];
@@ -2268,12 +2493,17 @@ export interface components {
             bytes: number;
             prefix: string;
         };
+        Subject: {
+            /** Format: int64 */
+            id: number;
+            name: string;
+        };
         Table: {
             bytes: components["schemas"]["Bytes"];
             catalog: string;
             /**
              * Format: int64
-             * @description What the table pays for now: its classes and estimated orphans, less shared_bytes.
+             * @description What the table pays for now: its classes and orphans, less shared_bytes.
              */
             charged_bytes: number;
             current_engine: string;
@@ -2290,6 +2520,8 @@ export interface components {
             incomplete: boolean;
             /** Format: date-time */
             last_commit_at: string | null;
+            /** @description Absent until its storage has been scanned. */
+            last_scan?: components["schemas"]["LastScan"];
             last_writer?: components["schemas"]["WriterRef"];
             location: string;
             name: string;
@@ -2305,6 +2537,8 @@ export interface components {
             records: number;
             /** @description Cost a month of charged_bytes. */
             run_rate: string;
+            /** @description Why the last scan failed, if it did. */
+            scan_problem: string;
             /**
              * Format: int64
              * @description Bytes that it reaches but another table pays for.
@@ -2328,7 +2562,7 @@ export interface components {
             catalog: string;
             /**
              * Format: int64
-             * @description What the table pays for now: its classes and estimated orphans, less shared_bytes.
+             * @description What the table pays for now: its classes and orphans, less shared_bytes.
              */
             charged_bytes: number;
             /**
@@ -2354,7 +2588,7 @@ export interface components {
             ended_at: string | null;
             /**
              * Format: int64
-             * @description Metadata files that fell off the log of a table that does not delete them.
+             * @description Metadata files that fell off the log of a table that does not delete them, and that no scan has seen yet. They are part of bytes.orphan.
              */
             estimated_orphan_bytes: number;
             /** @description Live data files by size. */
@@ -2372,6 +2606,8 @@ export interface components {
             incomplete: boolean;
             /** Format: date-time */
             last_commit_at: string | null;
+            /** @description Absent until its storage has been scanned. */
+            last_scan?: components["schemas"]["LastScan"];
             last_writer?: components["schemas"]["WriterRef"];
             location: string;
             metadata_location: string;
@@ -2399,6 +2635,8 @@ export interface components {
             registrations: components["schemas"]["Registration"][];
             /** @description Cost a month of charged_bytes. */
             run_rate: string;
+            /** @description Why the last scan failed, if it did. */
+            scan_problem: string;
             /**
              * Format: int64
              * @description Bytes that it reaches but another table pays for.
@@ -3091,6 +3329,37 @@ export interface operations {
             };
         };
     };
+    "scan-catalog": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Accepted */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "get-costs": {
         parameters: {
             query?: {
@@ -3187,6 +3456,9 @@ export interface operations {
                 /** @description The next_cursor of the page before. */
                 cursor?: string;
                 catalog?: string;
+                kind?: "sweep" | "scan" | "table_scan";
+                /** @description Only the jobs about this one table. */
+                table?: number;
                 state?: "queued" | "running" | "succeeded" | "failed" | "cancelled";
             };
             header?: never;
@@ -4021,7 +4293,9 @@ export interface operations {
                 q?: string;
                 /** @description Active includes pending. Troubled is stale or incomplete. */
                 state?: "active" | "dropped" | "untracked" | "troubled" | "all";
-                sort?: "name" | "bytes" | "live" | "history" | "files" | "snapshots" | "last_commit";
+                /** @description By the last storage scan. Flagged is over 5% orphan, missing and mismatched bytes. */
+                scan?: "flagged" | "scanned" | "unscanned" | "failed";
+                sort?: "name" | "bytes" | "live" | "history" | "files" | "snapshots" | "last_commit" | "orphan" | "discrepant" | "scanned";
                 /** @description The id of today's owner, or 0 for none. */
                 team?: number;
                 /** @description Names ascend and figures descend unless this says otherwise. */
@@ -4306,6 +4580,72 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PagePartition"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "scan-table": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Accepted */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-scans": {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageScan"];
                 };
             };
             /** @description Error */
