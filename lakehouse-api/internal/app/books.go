@@ -14,6 +14,7 @@ import (
 	"lakehouse/api/internal/ledger"
 	"lakehouse/api/internal/listings"
 	"lakehouse/api/internal/server"
+	"lakehouse/api/internal/statements"
 	"lakehouse/api/internal/teams"
 )
 
@@ -24,6 +25,8 @@ type books struct {
 	listings *listings.Store
 	teams    *teams.Service
 	budgets  *budgets.Service
+
+	statements *statements.Service
 }
 
 func openBooks(ctx context.Context, db *database.DB, pricing config.Pricing, options Options) (books, error) {
@@ -35,6 +38,7 @@ func openBooks(ctx context.Context, db *database.DB, pricing config.Pricing, opt
 	}
 	opened := books{billing: prices, ledger: ledger.New(db, prices), listings: listings.New(db)}
 	opened.teams, opened.budgets = teams.New(db, prices), budgets.New(db, prices)
+	opened.statements = statements.New(db, prices, opened.teams)
 	prices.AfterChange = func(ctx context.Context) {
 		// The next sweep finishes what this leaves.
 		if err := errors.Join(opened.ledger.SettleShares(ctx), prices.Publish(ctx)); err != nil && options.Logger != nil {
@@ -48,7 +52,10 @@ func openBooks(ctx context.Context, db *database.DB, pricing config.Pricing, opt
 }
 
 func unopenedBooks() books {
-	return books{billing: &billing.Service{}, ledger: &ledger.Ledger{}, listings: &listings.Store{}, teams: &teams.Service{}, budgets: &budgets.Service{}}
+	return books{
+		billing: &billing.Service{}, ledger: &ledger.Ledger{}, listings: &listings.Store{}, teams: &teams.Service{}, budgets: &budgets.Service{},
+		statements: &statements.Service{},
+	}
 }
 
 func (b books) register(api *server.API) {
@@ -57,6 +64,7 @@ func (b books) register(api *server.API) {
 	b.billing.Register(api)
 	b.teams.Register(api)
 	b.budgets.Register(api)
+	b.statements.Register(api)
 }
 
 func (b books) sweeper(logger *slog.Logger) collector.SweepFunc {
@@ -73,6 +81,9 @@ func (a *App) Teams() *teams.Service { return a.books.teams }
 
 // Budgets returns the service of budgets and forecasts.
 func (a *App) Budgets() *budgets.Service { return a.books.budgets }
+
+// Statements returns the service of monthly statements.
+func (a *App) Statements() *statements.Service { return a.books.statements }
 
 func (b books) Untrack(ctx context.Context, catalog string) error {
 	return errors.Join(b.ledger.Untrack(ctx, catalog), b.listings.Untrack(ctx, catalog))

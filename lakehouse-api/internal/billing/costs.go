@@ -30,7 +30,7 @@ type costsInput struct {
 	GroupBy string `query:"group_by" enum:"catalog,namespace,table,class,writer,partition,team,writer_team" default:"catalog" doc:"Partition needs table. Team is the table's owner, and writer_team the team whose job wrote the bytes."`
 	Step    string `query:"step" enum:"day,month" default:"day"`
 	Limit   int    `query:"limit" minimum:"0" doc:"How many groups to name. The rest are added up in one more."`
-	Format  string `query:"format" enum:"json,csv" default:"json"`
+	Format  string `query:"format" enum:"json,csv,focus" default:"json" doc:"Focus is FOCUS 1.2, as CSV."`
 	namespace.Filter
 	Table      int64  `query:"table" doc:"A table's id."`
 	Class      string `query:"class" enum:"live,pinned,history,metadata,orphan"`
@@ -54,6 +54,10 @@ func (s *Service) getCosts(ctx context.Context, in *costsInput) (*costsOutput, e
 	})
 	if err != nil {
 		return nil, err
+	}
+	if costs.focus != nil {
+		name := fmt.Sprintf(`attachment; filename="cost-by-%s-%s-%s-focus.csv"`, in.GroupBy, costs.From, costs.To)
+		return &costsOutput{ContentType: "text/csv; charset=utf-8", Disposition: name, Body: costs.focus.Bytes()}, nil
 	}
 	if in.Format == "csv" {
 		body, err := costsCSV(costs, in.GroupBy)
@@ -152,6 +156,11 @@ func (s *Service) costs(tx *gorm.DB, in *costsInput) (costs Costs, err error) {
 	if costs.Groups, err = nameGroups(tx, query, groups); err != nil {
 		return costs, err
 	}
+	if in.Format == "focus" {
+		if costs.focus, err = newFocusExport(terms, period, in.GroupBy); err != nil {
+			return costs, err
+		}
+	}
 	for i, group := range groups {
 		points, total := bill.Add(group.holding)
 		class := in.Class
@@ -159,6 +168,9 @@ func (s *Service) costs(tx *gorm.DB, in *costsInput) (costs Costs, err error) {
 			class = group.key.Class
 		}
 		costs.Groups[i].Total, costs.Groups[i].Points = total.String(), describePoints(points, group.doubts, inventory.ParseClass(class))
+		if costs.focus != nil {
+			costs.focus.add(costs.Groups[i], group.holding, points)
+		}
 	}
 	cutShort, err := query.CutShort(tx)
 	costs.Total, costs.CutShort = bill.Total().String(), len(cutShort) > 0

@@ -11,6 +11,9 @@ type Costs struct {
 	Total    string      `json:"total"`
 	CutShort bool        `json:"cut_short" doc:"A table had expired snapshots before its first sweep, and the period reaches back to then: the total is too low."`
 	Groups   []CostGroup `json:"groups" doc:"Dearest first."`
+
+	// focus is the same figures as a file, if that was asked for.
+	focus *focusExport
 }
 
 // CostGroup is one catalog, namespace, table, class, writer, team or partition.

@@ -21,6 +21,8 @@ const (
 	ManageCatalogs Permission = "catalogs:manage"
 	ReadJobs       Permission = "jobs:read"
 	ManageJobs     Permission = "jobs:manage"
+	// ReadStatements shows closed statements whole, whichever tables they name.
+	ReadStatements Permission = "statements:read"
 )
 
 // Principal is who a request is made by.

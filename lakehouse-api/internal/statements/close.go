@@ -1,0 +1,129 @@
+package statements
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/shopspring/decimal"
+	"gorm.io/gorm"
+
+	"lakehouse/api/internal/server"
+	"lakehouse/api/internal/usage"
+	"lakehouse/common/cost"
+)
+
+// CloseRequest says what was reviewed.
+type CloseRequest struct {
+	Total       string `json:"total" doc:"The draft's total. The month is not closed if it has changed."`
+	Fingerprint string `json:"fingerprint,omitempty" doc:"The draft's, to refuse as well if money has moved between teams."`
+}
+
+func (s *Service) postClose(ctx context.Context, in *monthBody[CloseRequest]) (MonthStatements, error) {
+	server.Note(ctx, "total", in.Body.Total)
+	return s.Close(ctx, in.Month, in.Body)
+}
+
+// Close freezes a month's statements, prices and owners for good.
+func (s *Service) Close(ctx context.Context, text string, reviewed CloseRequest) (closed MonthStatements, err error) {
+	// What can be done beforehand is, rather than while sweeps wait. It also outlasts a refusal.
+	if err := s.owners.Settle(ctx); err != nil {
+		return closed, err
+	}
+	err = s.read(ctx, func(d *desk) error {
+		_, err := d.revisions()
+		return err
+	})
+	if err != nil {
+		return closed, err
+	}
+	err = s.db.Write(ctx, func(tx *gorm.DB) error {
+		// Whatever books usage or changes a price or an owner holds the calendar, so every query below sees one state.
+		if err := usage.LockCalendar(tx); err != nil {
+			return err
+		}
+		if err := s.owners.SettleIn(tx); err != nil {
+			return err
+		}
+		d, err := s.deskAt(tx)
+		if err != nil {
+			return err
+		}
+		month, err := d.month("path.month", text)
+		if err != nil {
+			return err
+		}
+		b, err := d.bookToClose(month, reviewed)
+		if err != nil {
+			return err
+		}
+		closed = MonthStatements{MonthSummary: b.month, Obstacle: alreadyClosed(month)}
+		if err := d.freeze(month, b); err != nil {
+			return err
+		}
+		if err := s.prices.FreezeRates(tx, month.NextMonth()); err != nil {
+			return err
+		}
+		return tx.Exec("INSERT INTO closed_months (month) VALUES (?)", month).Error
+	})
+	return closed, err
+}
+
+func (d *desk) bookToClose(month cost.Day, reviewed CloseRequest) (b book, err error) {
+	total, err := d.parseAmount("body.total", reviewed.Total)
+	if err != nil {
+		return b, err
+	}
+	switch obstacle, err := d.obstacle(month); {
+	case err != nil:
+		return b, err
+	case obstacle != nil:
+		return b, server.Errorf(server.CodeConflict, "%s", obstacle.Message)
+	}
+	dr, err := d.draft(month)
+	if err != nil {
+		return b, err
+	}
+	switch b, err = dr.book(Closed); {
+	case err != nil:
+	case !total.Equal(decimal.RequireFromString(b.month.Total)):
+		err = server.Errorf(server.CodeConflict, "the total is now %s %s, not the %s that was reviewed; review the month again", b.month.Total, b.month.Currency, d.unit.text(total))
+	case reviewed.Fingerprint != "" && reviewed.Fingerprint != b.month.Fingerprint:
+		err = server.Errorf(server.CodeConflict, "the total is the same, but teams' totals have changed since they were reviewed; review the month again")
+	}
+	return b, err
+}
+
+func obstacleAt(code string, month cost.Day, format string) *CloseObstacle {
+	return &CloseObstacle{Code: code, Month: monthName(month), Message: fmt.Sprintf(format, monthName(month))}
+}
+
+func alreadyClosed(month cost.Day) *CloseObstacle {
+	return obstacleAt("closed", month, "%s is closed already")
+}
+
+// obstacle returns nil if the month can be closed.
+func (d *desk) obstacle(month cost.Day) (*CloseObstacle, error) {
+	switch {
+	case month < d.firstOpen:
+		return alreadyClosed(month), nil
+	case month >= d.thisMonth():
+		return obstacleAt("not_ended", month, "%s has not ended in the billing time zone"), nil
+	case month > d.firstOpen && d.firstOpen != usage.Dawn:
+		return obstacleAt("out_of_order", d.firstOpen, "months close in order; close %s first"), nil
+	}
+	// The first close skips the months before it, and what was entered for them would never be billed.
+	var stranded *cost.Day
+	err := d.tx.Raw(`
+		SELECT MIN(month) FROM (SELECT month FROM manual_adjustments UNION ALL SELECT month FROM store_invoices WHERE shared) AS entered
+		WHERE month >= ? AND month < ?`, d.firstOpen, month).Row().Scan(&stranded)
+	if err != nil {
+		return nil, err
+	}
+	if stranded != nil {
+		return obstacleAt("stranded", *stranded, "%s has an adjustment or a shared invoice that would never be billed; close that month first, or delete them"), nil
+	}
+	if unsettled, err := d.prices.Unsettled(d.tx); err != nil || !unsettled {
+		return nil, err
+	}
+	return obstacleAt("unsettled", month, "a change of prices is still being applied to small files; close %s when that has finished"), nil
+}
