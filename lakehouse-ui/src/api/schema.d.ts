@@ -593,6 +593,234 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/statements": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the billing months
+         * @description Newest first.
+         */
+        get: operations["list-statement-months"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/statements/{month}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a month's totals by team, and how certain they are */
+        get: operations["get-statement-month"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/statements/{month}/adjustments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a month's corrections, manual adjustments and shares */
+        get: operations["list-adjustments"];
+        put?: never;
+        /** Charge or credit a team in an open month */
+        post: operations["create-adjustment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/statements/{month}/adjustments/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a manual adjustment of an open month */
+        delete: operations["delete-adjustment"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/statements/{month}/close": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Close a month
+         * @description Freezes its statements, prices and owners. It cannot be undone. Months close in order; the first may be any that has ended.
+         */
+        post: operations["close-month"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/statements/{month}/doubts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the tables whose cost is not certain
+         * @description Dearest first.
+         */
+        get: operations["list-doubtful-tables"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/statements/{month}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export a month's lines as CSV or FOCUS 1.2 */
+        get: operations["export-statements"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/statements/{month}/invoices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Set each store's invoice against the month's figures */
+        get: operations["list-invoices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/statements/{month}/invoices/{store}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Enter what a store charged for a month
+         * @description If the month is closed, shares of the remainder go on the first open month.
+         */
+        put: operations["set-invoice"];
+        post?: never;
+        /**
+         * Delete a store's invoice
+         * @description Shares that have been billed are credited in the first open month.
+         */
+        delete: operations["delete-invoice"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/statements/{month}/teams/{team}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a team's statement
+         * @description limit and cursor page its lines.
+         */
+        get: operations["get-statement"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/statements/{month}/waivers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the corrections that a month does not bill */
+        get: operations["list-waivers"];
+        put?: never;
+        /**
+         * Waive corrections on the first open month
+         * @description It covers them at their present size. If one grows later, the growth is billed.
+         */
+        post: operations["create-waiver"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/statements/{month}/waivers/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Take back a waiver of an open month */
+        delete: operations["delete-waiver"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/tables": {
         parameters: {
             query?: never;
@@ -1057,6 +1285,19 @@ export interface components {
             /** Format: int64 */
             removed_bytes: number;
         };
+        AdjustmentRequest: {
+            /** @description Negative for a credit. */
+            amount: string;
+            /** @description An earlier month that it corrects. */
+            for_month?: string;
+            /** @description It is printed on the statement. */
+            reason: string;
+            /**
+             * Format: int64
+             * @description 0 is no owner.
+             */
+            team_id: number;
+        };
         Assigned: {
             /**
              * Format: int64
@@ -1086,6 +1327,14 @@ export interface components {
              */
             to?: string;
             writers?: number[];
+        };
+        BillingMonth: {
+            /** @example 2026-01 */
+            month: string;
+            /** @enum {string} */
+            state: "accruing" | "ended" | "closed" | "unbilled";
+            /** @description Given once it is closed. */
+            total?: string;
         };
         Blank: {
             property: string;
@@ -1193,6 +1442,19 @@ export interface components {
             per_gib_month: string;
             /** @description As the store names it, such as STANDARD_IA, in any letter case. */
             storage_class: string;
+        };
+        CloseObstacle: {
+            /** @enum {string} */
+            code: "closed" | "not_ended" | "out_of_order" | "unsettled" | "stranded";
+            message: string;
+            /** @description The month to attend to. */
+            month: string;
+        };
+        CloseRequest: {
+            /** @description The draft's, to refuse as well if money has moved between teams. */
+            fingerprint?: string;
+            /** @description The draft's total. The month is not closed if it has changed. */
+            total: string;
         };
         Column: {
             /** Format: int64 */
@@ -1384,6 +1646,20 @@ export interface components {
             /** @description Ignored. */
             readonly updated_at?: unknown;
         };
+        DoubtfulTable: {
+            /** @description Of those days, not rounded. */
+            cost: string;
+            /** Format: int64 */
+            days: number;
+            /** @enum {string} */
+            kind: "stale" | "incomplete" | "unscanned" | "reconstructed" | "estimated";
+            table: string;
+            /** Format: int64 */
+            table_id: number;
+            team: string;
+            /** Format: int64 */
+            team_id: number;
+        };
         EngineFile: {
             /** @enum {string} */
             format: "properties" | "sql" | "yaml" | "hocon";
@@ -1558,6 +1834,13 @@ export interface components {
             location: string;
             message: string;
         };
+        InvoiceRequest: {
+            amount: string;
+            /** @description The invoice's number. It is printed beside shares. */
+            reference?: string;
+            /** @description Share the remainder out to teams, by their cost in the store. */
+            share?: boolean;
+        };
         Job: {
             /**
              * Format: int64
@@ -1638,6 +1921,60 @@ export interface components {
             name: string;
             table?: components["schemas"]["TableRef"];
             writer?: components["schemas"]["WriterRef"];
+        };
+        MonthStatements: {
+            /** @description Corrections to closed months, and manual adjustments. */
+            adjustments: string;
+            /**
+             * Format: date-time
+             * @description When the month was closed, or the draft computed.
+             */
+            as_of: string;
+            closed_by?: string;
+            currency: string;
+            /**
+             * Format: date-time
+             * @description Exclusive.
+             */
+            end: string;
+            /** @description Changes when any team's total does. */
+            fingerprint: string;
+            /** @description No month has been closed yet. */
+            first: boolean;
+            /** @example 2026-01 */
+            month: string;
+            /** @description Why it cannot be closed now. */
+            obstacle?: components["schemas"]["CloseObstacle"];
+            /**
+             * Format: int64
+             * @description The decimal places of every amount.
+             */
+            places: number;
+            /** @description The month before's storage. */
+            previous_storage: string;
+            quality: components["schemas"]["StatementQuality"][];
+            /** @description Shares of invoices' remainders. */
+            shared: string;
+            /** Format: date-time */
+            start: string;
+            /**
+             * @description Accruing and ended months are drafts. Unbilled ones came before the first that was closed.
+             * @enum {string}
+             */
+            state: "accruing" | "ended" | "closed" | "unbilled";
+            storage: string;
+            /** @description Dearest first. They add up to the month's totals. */
+            teams: components["schemas"]["TeamTotals"][];
+            time_zone: string;
+            /** @description The sum of those three. */
+            total: string;
+            /**
+             * Format: int64
+             * @description Tables that have never been read, and so are on no statement.
+             */
+            unread_tables: number;
+            /** @description The same storage amount, by the team whose job wrote the bytes. */
+            writer_teams: components["schemas"]["StatementPart"][];
         };
         Namespace: {
             catalog: string;
@@ -1906,6 +2243,16 @@ export interface components {
              */
             total: number;
         };
+        PageBillingMonth: {
+            items: components["schemas"]["BillingMonth"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
         PageBudget: {
             items: components["schemas"]["Budget"][];
             /** @description Pass it as cursor for the next page. Null on the last. */
@@ -1938,6 +2285,16 @@ export interface components {
         };
         PageCommit: {
             items: components["schemas"]["Commit"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
+        PageDoubtfulTable: {
+            items: components["schemas"]["DoubtfulTable"][];
             /** @description Pass it as cursor for the next page. Null on the last. */
             next_cursor: string | null;
             /**
@@ -2086,6 +2443,26 @@ export interface components {
              */
             total: number;
         };
+        PageStatementLine: {
+            items: components["schemas"]["StatementLine"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
+        PageStoreReconciliation: {
+            items: components["schemas"]["StoreReconciliation"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
         PageTable: {
             items: components["schemas"]["Table"][];
             /** @description Pass it as cursor for the next page. Null on the last. */
@@ -2118,6 +2495,16 @@ export interface components {
         };
         PageViewVersion: {
             items: components["schemas"]["ViewVersion"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
+        PageWaiver: {
+            items: components["schemas"]["Waiver"][];
             /** @description Pass it as cursor for the next page. Null on the last. */
             next_cursor: string | null;
             /**
@@ -2488,10 +2875,164 @@ export interface components {
              */
             since: string;
         };
+        Statement: {
+            /** @description Corrections to closed months, and manual adjustments. */
+            adjustments: string;
+            /**
+             * Format: date-time
+             * @description When the month was closed, or the draft computed.
+             */
+            as_of: string;
+            classes: components["schemas"]["StatementPart"][];
+            closed_by?: string;
+            currency: string;
+            /**
+             * Format: date-time
+             * @description Exclusive.
+             */
+            end: string;
+            /** @description Storage, dearest table first, and then adjustments and shares. */
+            lines: components["schemas"]["PageStatementLine"];
+            /** @example 2026-01 */
+            month: string;
+            /** @description The month and the team's id. */
+            number: string;
+            /**
+             * Format: int64
+             * @description The decimal places of every amount.
+             */
+            places: number;
+            /** @description The month before's storage. */
+            previous_storage: string;
+            quality: components["schemas"]["StatementQuality"][];
+            /** @description Shares of invoices' remainders. */
+            shared: string;
+            /** Format: date-time */
+            start: string;
+            /**
+             * @description Accruing and ended months are drafts. Unbilled ones came before the first that was closed.
+             * @enum {string}
+             */
+            state: "accruing" | "ended" | "closed" | "unbilled";
+            storage: string;
+            team: string;
+            /**
+             * Format: int64
+             * @description 0 is no owner.
+             */
+            team_id: number;
+            time_zone: string;
+            /** @description The sum of those three. */
+            total: string;
+            /** @description The sum of the lines on other pages. */
+            unlisted: string;
+            /** @description The jobs that wrote the bytes in the team's tables. */
+            writers: components["schemas"]["StatementPart"][];
+            /** @description The storage that the team's jobs wrote, in anyone's tables. It is not billed. */
+            written: string;
+        };
+        StatementLine: {
+            /** Format: int64 */
+            adjustment_id?: number;
+            amount: string;
+            author?: string;
+            /** @enum {string} */
+            cause?: "usage" | "price" | "owner";
+            /**
+             * Format: int64
+             * @description The days on which the team owned bytes of the table at this rate.
+             */
+            days?: number;
+            /** @description Before rounding. */
+            exact: string;
+            /** Format: date */
+            first_day?: string;
+            /** @description The month that the money is for. */
+            for_month: string;
+            gib_months?: string;
+            /**
+             * @description Padding is what small files lack to a store's minimum billed size.
+             * @enum {string}
+             */
+            kind: "storage" | "padding" | "correction" | "manual" | "share";
+            /**
+             * Format: date
+             * @description Included.
+             */
+            last_day?: string;
+            /** @description A manual adjustment's reason, or the reference of a share's invoice. */
+            note?: string;
+            /** @description For a GiB-month. */
+            rate?: string;
+            storage_class?: string;
+            store?: string;
+            /**
+             * Format: int64
+             * @description A price book's id, or 0 for the default price.
+             */
+            store_id?: number;
+            table?: string;
+            /** Format: int64 */
+            table_id?: number;
+            team: string;
+            /** Format: int64 */
+            team_id: number;
+        };
+        StatementPart: {
+            amount: string;
+            /**
+             * Format: int64
+             * @description The writer's or the team's. Team 0 is no team, and -1 an unknown writer.
+             */
+            id?: number;
+            name: string;
+            /** @enum {string} */
+            special?: "other" | "unknown";
+        };
+        StatementQuality: {
+            amount: string;
+            /** @enum {string} */
+            kind: "stale" | "incomplete" | "unscanned" | "reconstructed" | "estimated";
+            /**
+             * Format: double
+             * @description From 0 to 1.
+             */
+            share: number;
+            /** Format: int64 */
+            tables: number;
+        };
         StoreBytes: {
             /** Format: int64 */
             bytes: number;
             prefix: string;
+        };
+        StoreInvoice: {
+            amount: string;
+            /** Format: date-time */
+            entered_at: string;
+            entered_by: string;
+            reference: string;
+            /** @description Negative if the invoice is below our figures. */
+            remainder: string;
+            share: boolean;
+        };
+        StoreReconciliation: {
+            /** @description The part of the remainder that is on closed statements. */
+            billed: string;
+            /** @description The part that is on the draft of due_in. */
+            due: string;
+            due_in: string;
+            /** @description The tables' storage, with any corrections since the month closed. */
+            iceberg: string;
+            invoice?: components["schemas"]["StoreInvoice"];
+            /** @description Bytes that scans found and that are no Iceberg table's. */
+            other: string;
+            store: string;
+            /**
+             * Format: int64
+             * @description A price book's id, or 0 for the default price.
+             */
+            store_id: number;
         };
         Subject: {
             /** Format: int64 */
@@ -2717,6 +3258,25 @@ export interface components {
              */
             status: "none" | "within" | "forecast_over" | "over";
         };
+        TeamTotals: {
+            /** @description Corrections to closed months, and manual adjustments. */
+            adjustments: string;
+            /** @description The month before's storage. */
+            previous_storage: string;
+            /** @description Shares of invoices' remainders. */
+            shared: string;
+            storage: string;
+            team: string;
+            /**
+             * Format: int64
+             * @description 0 is no owner.
+             */
+            team_id: number;
+            /** @description The sum of those three. */
+            total: string;
+            /** @description The storage that the team's jobs wrote, in anyone's tables. It is not billed. */
+            written: string;
+        };
         TestStep: {
             /** @description What to change, after a warning or a failure. */
             advice: string;
@@ -2837,6 +3397,43 @@ export interface components {
              * @description Iceberg's id. Null for an engine's own view.
              */
             version_id: number | null;
+        };
+        Waiver: {
+            /** @description What the lines came to when they were waived. */
+            amount: string;
+            /** @enum {string} */
+            cause?: "usage" | "price" | "owner";
+            /** Format: date-time */
+            created_at: string;
+            created_by: string;
+            for_month: string;
+            /** Format: int64 */
+            id: number;
+            /** Format: int64 */
+            lines: number;
+            reason: string;
+            /** @description Set if it was for one table. */
+            table?: string;
+        };
+        WaiverRequest: {
+            /**
+             * @description All causes, unless given.
+             * @enum {string}
+             */
+            cause?: "usage" | "price" | "owner";
+            /** @description The closed month that they correct. */
+            for_month: string;
+            reason: string;
+            /**
+             * Format: int64
+             * @description All tables, unless given.
+             */
+            table_id?: number;
+            /**
+             * Format: int64
+             * @description All teams, unless given. Leave it out to waive both sides of a change of owner.
+             */
+            team_id?: number;
         };
         Writer: {
             /** Format: int64 */
@@ -3372,7 +3969,8 @@ export interface operations {
                 step?: "day" | "month";
                 /** @description How many groups to name. The rest are added up in one more. */
                 limit?: number;
-                format?: "json" | "csv";
+                /** @description Focus is FOCUS 1.2, as CSV. */
+                format?: "json" | "csv" | "focus";
                 catalog?: string;
                 /** @description One for each level. Namespaces under it are included. */
                 namespace?: string[];
@@ -4271,6 +4869,520 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Settings"];
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-statement-months": {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageBillingMonth"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-statement-month": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                month: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MonthStatements"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-adjustments": {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                month: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageStatementLine"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "create-adjustment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                month: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AdjustmentRequest"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StatementLine"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "delete-adjustment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                month: string;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "close-month": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                month: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CloseRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MonthStatements"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-doubtful-tables": {
+        parameters: {
+            query: {
+                kind: "stale" | "incomplete" | "unscanned" | "reconstructed" | "estimated";
+                /** @description All teams, unless given. */
+                team?: number;
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                month: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageDoubtfulTable"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "export-statements": {
+        parameters: {
+            query?: {
+                format?: "csv" | "focus";
+                /** @description All teams, unless given. 0 is no owner. */
+                team?: number;
+            };
+            header?: never;
+            path: {
+                month: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    "Content-Disposition"?: string;
+                    "Content-Type"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-invoices": {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                month: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageStoreReconciliation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "set-invoice": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                month: string;
+                /** @description A price book's id, or 0 for the default price. */
+                store: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvoiceRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StoreReconciliation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "delete-invoice": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                month: string;
+                /** @description A price book's id, or 0 for the default price. */
+                store: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-statement": {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                month: string;
+                /** @description 0 is no owner. */
+                team: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Statement"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-waivers": {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                month: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageWaiver"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "create-waiver": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                month: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WaiverRequest"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Waiver"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "delete-waiver": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                month: string;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {
