@@ -21,6 +21,8 @@ type Change struct {
 	Expired    []uint32
 	Rollbacks  []Rollback
 	Partitions []Partition
+	// Pooled are the runs whose bytes compactions moved to pools, and those pools.
+	Pooled roaring.Bitmap
 	// Folders are where the new files are; see Ceded.
 	Folders            []string
 	ForgottenManifests []uint32
@@ -65,9 +67,11 @@ type update struct {
 	unexplained bool
 	// overwrites are files whose path was written again, with other contents.
 	overwrites []overwrite
-	// writerNames holds the writer's name of each run that was asked about, or "".
-	writerNames map[uint32]string
-	change      Change
+	// jobs holds what Archive.Jobs said of each run that was asked about, or "".
+	jobs map[uint32]string
+	// unstored are the summaries of the pending snapshots, by run.
+	unstored map[uint32]map[string]string
+	change   Change
 }
 
 // Advance brings state up to version, reading only the manifest lists and

@@ -31,8 +31,9 @@ type Archive interface {
 	Partition(ctx context.Context, key string) (uint32, error)
 	// Commit returns the numbers that an earlier change gave a snapshot and its run, or 0.
 	Commit(ctx context.Context, snapshotID int64) (number, run uint32, err error)
-	// Writers returns the engine and the name of those of the runs that have a name.
-	Writers(ctx context.Context, runs []uint32) (map[uint32]writer.Trace, error)
+	// Jobs returns the writer.Trace.Job of the pools, and of those runs that are known by
+	// nothing but that name. unstored has the summaries of the runs that this update found.
+	Jobs(ctx context.Context, runs []uint32, unstored map[uint32]map[string]string) (map[uint32]string, error)
 }
 
 // NoArchive keeps nothing. It serves for a single Advance from the zero State,
@@ -54,5 +55,11 @@ func (NoArchive) Partition(context.Context, string) (uint32, error) { return 0, 
 // Commit implements Archive.
 func (NoArchive) Commit(context.Context, int64) (number, run uint32, err error) { return 0, 0, nil }
 
-// Writers implements Archive.
-func (NoArchive) Writers(context.Context, []uint32) (map[uint32]writer.Trace, error) { return nil, nil }
+// Jobs implements Archive.
+func (NoArchive) Jobs(_ context.Context, runs []uint32, unstored map[uint32]map[string]string) (map[uint32]string, error) {
+	jobs := map[uint32]string{}
+	for _, run := range runs {
+		jobs[run] = writer.Identify(unstored[writer.RunOf(run)]).Job()
+	}
+	return jobs, nil
+}

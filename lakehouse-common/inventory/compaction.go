@@ -106,7 +106,7 @@ func (r replaced) poolFor(file *File, linedUp bool) (pool, bool) {
 // blend returns the origin that stands for these runs in these proportions.
 func (u *update) blend(ctx context.Context, bytesByRun map[uint32]int64) (int32, error) {
 	if len(bytesByRun) > maxRunsInBlend {
-		if err := u.mergeNamedRuns(ctx, bytesByRun); err != nil {
+		if err := u.poolNamedRuns(ctx, bytesByRun); err != nil {
 			return 0, err
 		}
 	}
@@ -121,46 +121,4 @@ func (u *update) blend(ctx context.Context, bytesByRun map[uint32]int64) (int32,
 	origin := -int32(u.state.Blends)
 	u.files.blends[origin] = blend
 	return origin, u.files.archive.Stage(ctx, BlendPart, u.state.Blends, encodeBlend(blend))
-}
-
-// maxRunsInBlend keeps a partition that is compacted every day from carrying,
-// and booking anew, every run that ever wrote to it.
-const maxRunsInBlend = 32
-
-// mergeNamedRuns gives each named writer's bytes to its first run. Runs with no
-// name stay apart, since later evidence may tell them to be different jobs.
-func (u *update) mergeNamedRuns(ctx context.Context, bytesByRun map[uint32]int64) error {
-	runs := slices.Sorted(maps.Keys(bytesByRun))
-	if err := u.learnWriterNames(ctx, runs); err != nil {
-		return err
-	}
-	firstRuns := map[string]uint32{}
-	for _, run := range runs {
-		name := u.writerNames[run]
-		if first, seen := firstRuns[name]; seen && name != "" {
-			bytesByRun[first] += bytesByRun[run]
-			delete(bytesByRun, run)
-		} else {
-			firstRuns[name] = run
-		}
-	}
-	return nil
-}
-
-func (u *update) learnWriterNames(ctx context.Context, runs []uint32) error {
-	if u.writerNames == nil {
-		u.writerNames = map[uint32]string{0: ""}
-		for _, snapshot := range u.pending {
-			u.writerNames[snapshot.Run] = writer.Identify(snapshot.recorded.Summary).Job()
-		}
-	}
-	unknown := slices.DeleteFunc(slices.Clone(runs), func(run uint32) bool {
-		_, known := u.writerNames[run]
-		return known
-	})
-	traces, err := u.files.archive.Writers(ctx, unknown)
-	for _, run := range unknown {
-		u.writerNames[run] = traces[run].Job()
-	}
-	return err
 }

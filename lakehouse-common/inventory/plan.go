@@ -7,6 +7,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"lakehouse/common/cost"
 	"lakehouse/common/metadata"
 	"lakehouse/common/writer"
 )
@@ -32,17 +33,17 @@ type pendingSnapshot struct {
 	claims claims
 }
 
-// runKey tells runs apart. Commits with no run id are taken a day at a time,
-// so that a writer declared later can take effect from a date.
+// runKey tells runs apart. Commits with no run id or no name are taken a
+// billing day at a time, so that a writer declared later can take effect from a date.
 type runKey struct {
-	trace writer.Trace
-	day   int64
+	traits string
+	day    cost.Day
 }
 
-func runKeyOf(recorded *metadata.Snapshot, atMs int64) runKey {
-	key := runKey{trace: writer.Identify(recorded.Summary)}
-	if key.trace.Run == "" {
-		key.day = atMs / (24 * 60 * 60 * 1000)
+func (u *update) runKeyOf(recorded *metadata.Snapshot, atMs int64) runKey {
+	key := runKey{traits: writer.Traits(recorded.Summary)}
+	if trace := writer.Identify(recorded.Summary); trace.Run == "" || trace.Name == "" {
+		key.day = u.source.Calendar.DayAt(atMs)
 	}
 	return key
 }
@@ -63,7 +64,7 @@ func (u *update) planSnapshots(ctx context.Context) error {
 			u.queue(recorded, &snapshot, firstSight)
 			continue
 		}
-		runs[runKeyOf(recorded, known.AtMs)] = known.Run
+		runs[u.runKeyOf(recorded, known.AtMs)] = known.Run
 		switch {
 		case u.listMoved(known, recorded):
 			u.queue(recorded, known, wasRewritten)
@@ -91,7 +92,7 @@ func (u *update) number(ctx context.Context, snapshot *Snapshot, recorded *metad
 		}
 	}
 	u.state.Commits++
-	key := runKeyOf(recorded, snapshot.AtMs)
+	key := u.runKeyOf(recorded, snapshot.AtMs)
 	runs[key] = cmp.Or(runs[key], u.state.Commits)
 	snapshot.Commit, snapshot.Run = u.state.Commits, runs[key]
 	return nil

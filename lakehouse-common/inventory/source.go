@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"lakehouse/common/cost"
 	"lakehouse/common/manifest"
 	"lakehouse/common/metadata"
 	"lakehouse/common/storage"
@@ -19,6 +20,8 @@ const maxFileSize = 1 << 30
 type Source struct {
 	Store   storage.Store
 	PathMap storage.PathMap
+	// Calendar says where a long run is cut into days. Without one they are UTC's.
+	Calendar cost.Calendar
 }
 
 // Version is one metadata file of a table.

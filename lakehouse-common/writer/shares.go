@@ -29,3 +29,14 @@ func (b Blend) Split(size int64, give func(run uint32, bytes int64)) {
 		}
 	}
 }
+
+// FirstPool is where the numbers of pools begin. A pool stands, like a run, for
+// bytes: those of many runs of one named job, which compactions have mixed. It
+// has a number of its own so that evidence about one run cannot claim the others' bytes.
+const FirstPool = 1 << 30
+
+// PoolOf returns the pool that is named after a run. A pool's is itself.
+func PoolOf(run uint32) uint32 { return run | FirstPool }
+
+// RunOf returns the run that a pool is named after. A run's is itself.
+func RunOf(pool uint32) uint32 { return pool &^ FirstPool }

@@ -1,4 +1,4 @@
-// Package writer works out who made a commit from its snapshot summary.
+// Package writer works out who made a commit from its snapshot summary and from what users have said.
 package writer
 
 import (
@@ -11,16 +11,6 @@ import (
 
 // Unknown is the engine, and the name, of a writer that left no trace.
 const Unknown = "unknown"
-
-// Evidence is what a writer's name rests on.
-type Evidence string
-
-// The kinds of evidence, best first.
-const (
-	FromSummary Evidence = "summary"
-	FromEngine  Evidence = "engine"
-	NoEvidence  Evidence = "none"
-)
 
 // Trace is what a summary says about its writer.
 type Trace struct {

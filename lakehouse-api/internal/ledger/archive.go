@@ -11,9 +11,9 @@ import (
 
 	"gorm.io/gorm"
 
+	"lakehouse/api/internal/attribution"
 	"lakehouse/api/internal/database"
 	"lakehouse/common/inventory"
-	"lakehouse/common/writer"
 )
 
 // storedArchive reads a table's blocks. It cannot stage any.
@@ -54,23 +54,8 @@ func (a storedArchive) Commit(ctx context.Context, snapshotID int64) (number, ru
 	return number, run, err
 }
 
-func (a storedArchive) Writers(ctx context.Context, runs []uint32) (map[uint32]writer.Trace, error) {
-	traces := map[uint32]writer.Trace{}
-	var run uint32
-	var trace writer.Trace
-	for chunk := range slices.Chunk(runs, maxListInQuery) {
-		query := a.db.WithContext(ctx).Raw(`
-			SELECT number, engine, name FROM commits JOIN writers ON writers.id = writer_id
-			WHERE commits.table_id = ? AND number IN ? AND evidence = ?`, a.tableID, chunk, string(writer.FromSummary))
-		err := database.EachRow(query, []any{&run, &trace.Engine, &trace.Name}, func() error {
-			traces[run] = trace
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return traces, nil
+func (a storedArchive) Jobs(ctx context.Context, runs []uint32, unstored map[uint32]map[string]string) (map[uint32]string, error) {
+	return attribution.Poolable(a.db.WithContext(ctx), a.tableID, runs, unstored)
 }
 
 func (storedArchive) Stage(context.Context, inventory.Part, uint32, []byte) error {

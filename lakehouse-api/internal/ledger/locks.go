@@ -3,6 +3,7 @@ package ledger
 import (
 	"gorm.io/gorm"
 
+	"lakehouse/api/internal/attribution"
 	"lakehouse/api/internal/database"
 	"lakehouse/api/internal/usage"
 )
@@ -10,7 +11,8 @@ import (
 // Writes to unrelated tables run side by side. Those that could affect each
 // other take these locks, always in this order, so that they cannot deadlock:
 //
-//  1. the calendar, shared, so that the time zone does not change under a booking;
+//  1. the calendar, shared, so that the time zone does not change under a booking,
+//     and then the evidence of who wrote what, also shared;
 //  2. the table's identity, for whatever reads or changes its other registrations;
 //  3. its name, to make a pending row;
 //  4. its row in tables, for all of its own rows elsewhere;
@@ -20,6 +22,9 @@ import (
 
 func lockRegistrations(tx *gorm.DB, identities ...string) error {
 	if err := usage.HoldCalendar(tx); err != nil {
+		return err
+	}
+	if err := attribution.Hold(tx); err != nil {
 		return err
 	}
 	var names []string

@@ -15,6 +15,8 @@ type commitRow struct {
 	ParentID        *int64
 	RunID           string
 	WriterID        int64
+	TracedWriterID  int64
+	Evidence        string
 	Operation       string
 	RecordedMs      int64
 	AtMs            int64
@@ -33,10 +35,10 @@ type commitRow struct {
 // lastRFC3339Ms is the end of the year 9999.
 const lastRFC3339Ms = 253402300799999
 
-func (c commitRow) view(writer WriterRef) Commit {
+func (c commitRow) view(writers map[int64]WriterRef) Commit {
 	commit := Commit{
 		SnapshotID: strconv.FormatInt(c.SnapshotID, 10), CommittedAt: timeOf(c.RecordedMs), ImplausibleTime: c.ImplausibleTime,
-		Operation: c.Operation, Writer: writer, RunID: c.RunID,
+		Operation: c.Operation, Writer: writers[c.WriterID], Evidence: c.Evidence, TracedWriter: writers[c.TracedWriterID], RunID: c.RunID,
 		AddedBytes: c.AddedBytes, AddedFiles: c.AddedFiles, AddedRecords: c.AddedRecords,
 		RemovedBytes: c.RemovedBytes, RemovedFiles: c.RemovedFiles, RemovedRecords: c.RemovedRecords,
 		Expired: c.ExpiredMs != nil, ExpiredAt: database.Time(c.ExpiredMs), Problem: c.Problem, Summary: c.Summary,
@@ -98,7 +100,7 @@ func listCommits(r reading, in *commitsInput) (page server.Page[Commit], err err
 	}
 	details, err := r.details(in.ID)
 	return server.MapPage(rows, func(row commitRow) Commit {
-		commit := row.view(writers[row.WriterID])
+		commit := row.view(writers)
 		for _, ref := range details.Refs {
 			if ref.SnapshotID == commit.SnapshotID && !commit.Expired {
 				commit.Refs = append(commit.Refs, ref.Name)
@@ -110,9 +112,9 @@ func listCommits(r reading, in *commitsInput) (page server.Page[Commit], err err
 }
 
 func (r reading) writersOf(commits []commitRow) (map[int64]WriterRef, error) {
-	ids := make([]int64, len(commits))
-	for i, commit := range commits {
-		ids[i] = commit.WriterID
+	var ids []int64
+	for _, commit := range commits {
+		ids = append(ids, commit.WriterID, commit.TracedWriterID)
 	}
 	return r.writers(ids)
 }

@@ -12,6 +12,7 @@ import (
 	"lakehouse/api/internal/server"
 	"lakehouse/api/internal/usage"
 	"lakehouse/common/inventory"
+	"lakehouse/common/writer"
 )
 
 type filesInput struct {
@@ -156,7 +157,7 @@ func (f fileReading) describe(ids *roaring.Bitmap) (map[uint32]File, error) {
 			Path: path, Kind: file.Kind.String(), Class: f.state.ClassOf(id).String(),
 			Bytes: file.Size, Records: file.Records, Partition: partitionNames[int64(file.Partition)],
 		}
-		if commit, seen := commits[file.Commit]; seen {
+		if commit, seen := commits[file.Commit]; seen && file.Commit != 0 {
 			view.SnapshotID, view.AddedAt, view.Committer = idText(commit.SnapshotID), database.Time(&commit.AtMs), new(writers[commit.WriterID])
 		}
 		bytesByWriter := map[int64]int64{}
@@ -176,7 +177,12 @@ func (f fileReading) commitsNumbered(numbers []uint32) (map[uint32]commitRow, ma
 	commits, writerIDs := map[uint32]commitRow{}, []int64{usage.UnknownWriter}
 	for chunk := range slices.Chunk(numbers, maxListInQuery) {
 		var rows []commitRow
-		err := f.tx.Table("commits").Select("number, snapshot_id, at_ms, writer_id").Where("table_id = ? AND number IN ?", f.tableID, chunk).Find(&rows).Error
+		// Pools, and the bytes of commits never seen, have a writer but no commit.
+		err := f.tx.Raw(`
+			SELECT number, snapshot_id, at_ms, writer_id FROM commits WHERE table_id = @table AND number IN @numbers
+			UNION ALL
+			SELECT run, 0, 0, writer_id FROM run_writers WHERE table_id = @table AND run IN @numbers AND (run = 0 OR run >= @pools) AND to_day = @dusk`,
+			map[string]any{"table": f.tableID, "numbers": chunk, "pools": writer.FirstPool, "dusk": usage.Dusk}).Scan(&rows).Error
 		if err != nil {
 			return nil, nil, err
 		}

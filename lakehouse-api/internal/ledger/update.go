@@ -43,7 +43,11 @@ func (l *Ledger) Record(ctx context.Context, sighting Sighting) (Outcome, error)
 	archive := &stagingArchive{writer: l.db, token: rand.Text()}
 	var before tableRow
 	err := l.db.Write(ctx, func(tx *gorm.DB) (err error) {
-		before, err = claim(tx, sighting, archive.token)
+		if before, err = claim(tx, sighting, archive.token); err != nil {
+			return err
+		}
+		terms, err := l.billing.Terms(tx)
+		sighting.Source.Calendar = terms.Calendar
 		return err
 	})
 	if err != nil {
@@ -119,7 +123,7 @@ func (u *tableUpdate) store(tx *gorm.DB) (err error) {
 		return err
 	}
 	for _, step := range []func() error{
-		u.storeName, u.storeUsage, u.storeMoves, u.storeCommits, u.storePartitions, u.storeShapes,
+		u.storeName, u.storeUsage, u.storeMoves, u.storeCommits, u.storePools, u.storePartitions, u.storeShapes,
 		u.storeDetails, u.storeSummary, u.storePlaces, u.storeFolders, u.forgetManifests, u.markOwnersStale,
 	} {
 		if err := step(); err != nil {

@@ -8,12 +8,12 @@ import (
 	"lakehouse/api/internal/secrets"
 )
 
-const commitColumns = `number, snapshot_id, parent_id, run, run_id, writer_id, engine_version, operation,
+const commitColumns = `number, snapshot_id, parent_id, run, run_id, writer_id, traced_writer_id, evidence, engine_version, operation,
 	recorded_ms, at_ms, day, implausible_time, added_bytes, added_files, added_records,
 	removed_bytes, removed_files, removed_records, problem, summary`
 
 func (u *tableUpdate) storeCommits() error {
-	writerIDs, err := u.findOrMakeWriters()
+	verdicts, err := u.judgeRuns()
 	if err != nil {
 		return err
 	}
@@ -23,8 +23,9 @@ func (u *tableUpdate) storeCommits() error {
 			removed_bytes = excluded.removed_bytes, removed_files = excluded.removed_files, removed_records = excluded.removed_records`},
 		func(exec func(...any)) {
 			for _, c := range u.change.Commits {
-				exec(u.before.ID, int64(c.Number), c.Snapshot.ID, c.Snapshot.ParentID, int64(c.Run), c.Writer.Run, writerIDs[traceOf(c)],
-					c.Writer.EngineVersion, c.Snapshot.Operation(),
+				by := verdicts[c.Run]
+				exec(u.before.ID, int64(c.Number), c.Snapshot.ID, c.Snapshot.ParentID, int64(c.Run), c.Writer.Run,
+					by.WriterID, by.TracedWriterID, string(by.Evidence), c.Writer.EngineVersion, c.Snapshot.Operation(),
 					c.Snapshot.TimestampMs, c.AtMs, int64(u.book.Calendar.DayAt(c.AtMs)), c.ImplausibleTime,
 					c.Added.Bytes, c.Added.DataFiles+c.Added.DeleteFiles, c.Added.Records,
 					c.Removed.Bytes, c.Removed.DataFiles+c.Removed.DeleteFiles, c.Removed.Records,

@@ -17,6 +17,7 @@ const (
 	ReadCosts      Permission = "costs:read"
 	ManageBilling  Permission = "billing:manage"
 	ManageTeams    Permission = "teams:manage"
+	ManageWriters  Permission = "writers:manage"
 	ReadCatalogs   Permission = "catalogs:read"
 	ManageCatalogs Permission = "catalogs:manage"
 	ReadJobs       Permission = "jobs:read"

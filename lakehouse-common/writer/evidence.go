@@ -1,0 +1,52 @@
+package writer
+
+// Evidence is what a writer's name rests on.
+type Evidence string
+
+// The kinds of evidence for a commit, best first. The values are stored, and
+// their order is not, so a new kind can go anywhere.
+const (
+	// FromMerge is a user's renaming of whichever writer the other kinds give.
+	FromMerge       Evidence = "merge"
+	FromMapping     Evidence = "mapping"
+	FromRule        Evidence = "rule"
+	FromSummary     Evidence = "summary"
+	FromDeclaration Evidence = "declared"
+	FromEngine      Evidence = "engine"
+	NoEvidence      Evidence = "none"
+)
+
+// FromUser marks a writer whose name is in no summary.
+const FromUser Evidence = "user"
+
+// Clues are all that is known of who made a commit.
+type Clues struct {
+	Summary map[string]string
+	// Mapped is the job that a user gave for its run id.
+	Mapped string
+	// Declared is its table's declared writer on its day.
+	Declared string
+}
+
+// Weigh takes the best evidence there is. The name is "" where that is the summary's own Trace.
+func (c Clues) Weigh(rules []Rule) (name string, evidence Evidence) {
+	trace := Identify(c.Summary)
+	if c.Mapped != "" {
+		// Schedulers put dates in names too, so rules over the job's name still apply.
+		for _, rule := range rules {
+			if name := rule.nameFor(nil, trace.Engine, c.Mapped); name != "" {
+				return name, FromMapping
+			}
+		}
+		return c.Mapped, FromMapping
+	}
+	for _, rule := range rules {
+		if name := rule.nameFor(c.Summary, trace.Engine, trace.Name); name != "" {
+			return name, FromRule
+		}
+	}
+	if trace.Name == "" && c.Declared != "" {
+		return c.Declared, FromDeclaration
+	}
+	return "", trace.Evidence()
+}
