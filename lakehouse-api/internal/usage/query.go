@@ -26,6 +26,8 @@ const (
 	ByPartition  Dimension = "partition"
 	ByTeam       Dimension = "team"
 	ByWriterTeam Dimension = "writer_team"
+	// ByRun needs ByTable too, as runs are numbered within a table.
+	ByRun Dimension = "run"
 )
 
 // Query selects the usage of the tables that the caller may see, for the days
@@ -39,12 +41,15 @@ type Query struct {
 	Classes                     []string
 	Writer                      int64
 	Partition, Team, WriterTeam *int64
+	// AsOn, if set, gives every day the owners and the writers of this one.
+	AsOn *cost.Day
 }
 
 // Key names a group. Only the fields of the query's dimensions are set; a namespace also sets Catalog.
 type Key struct {
 	Catalog, Namespace, Class                  string
 	Table, Writer, Partition, Team, WriterTeam int64
+	Run int64
 }
 
 // These need the joins that rows makes.
@@ -96,6 +101,8 @@ func (q Query) keys(key *Key) (selected *selection, within spans) {
 			selected.add("u.class", &key.Class)
 		case ByWriter:
 			selected.add(writerColumn, &key.Writer)
+		case ByRun:
+			selected.add("u.run", &key.Run)
 		case ByPartition:
 			selected.add("u.partition_id", &key.Partition)
 		case ByTeam:
@@ -104,14 +111,25 @@ func (q Query) keys(key *Key) (selected *selection, within spans) {
 			selected.add(writerTeamColumn, &key.WriterTeam)
 		}
 	}
+	if q.AsOn != nil {
+		return selected, nil
+	}
 	return selected, selectSpans(selected, q.spanTables())
+}
+
+// attributed returns the days whose owners and writers count.
+func (q Query) attributed() (from, to cost.Day) {
+	if q.AsOn != nil {
+		return *q.AsOn, *q.AsOn + 1
+	}
+	return q.From, q.To
 }
 
 func (q Query) has(dimension Dimension) bool { return slices.Contains(q.By, dimension) }
 
 // InvolvesWriters reports whether the query groups or filters by writers, or by their teams.
 func (q Query) InvolvesWriters() bool {
-	return q.has(ByWriter) || q.Writer != 0 || q.has(ByWriterTeam) || q.WriterTeam != nil
+	return q.has(ByWriter) || q.has(ByRun) || q.Writer != 0 || q.has(ByWriterTeam) || q.WriterTeam != nil
 }
 
 // InvolvesPartitions reports whether the query groups or filters by partition.
@@ -140,7 +158,7 @@ func (q Query) rows(tx *gorm.DB) *gorm.DB {
 		query = tx.Table("usage_by_partition AS u")
 	}
 	for _, table := range q.spanTables() {
-		query = query.Joins(table.join(q.From, q.To))
+		query = query.Joins(table.join(q.attributed()))
 	}
 	query = query.Joins("JOIN tables ON tables.id = u.table_id").Scopes(q.tables).Where("u.day < ?", q.To)
 	if len(q.Classes) > 0 {
@@ -171,7 +189,8 @@ func (q Query) tables(query *gorm.DB) *gorm.DB {
 		query = query.Where("tables.id IN (SELECT table_id FROM commits WHERE writer_id = ? UNION SELECT table_id FROM run_writers WHERE writer_id = ?)", q.Writer, q.Writer)
 	}
 	if q.Team != nil && *q.Team != NoTeam {
-		query = query.Where("tables.id IN (SELECT table_id FROM table_owners WHERE team_id = ? AND from_day < ? AND to_day > ?)", *q.Team, q.To, q.From)
+		from, to := q.attributed()
+		query = query.Where("tables.id IN (SELECT table_id FROM table_owners WHERE team_id = ? AND from_day < ? AND to_day > ?)", *q.Team, to, from)
 	}
 	return query
 }

@@ -1,0 +1,202 @@
+package explain
+
+import (
+	"cmp"
+	"math/big"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"lakehouse/api/internal/database"
+	"lakehouse/api/internal/server"
+	"lakehouse/api/internal/usage"
+	"lakehouse/common/cost"
+	"lakehouse/common/inventory"
+)
+
+// comparison is one request's consistent view.
+type comparison struct {
+	tx        *gorm.DB
+	billing   Billing
+	calendar  cost.Calendar
+	nowMs     int64
+	today     cost.Day
+	selection usage.Query
+	// window reaches from the first day of either period to the last.
+	window days
+	// lastDay is the one whose owners and writers the method keeps to.
+	lastDay  cost.Day
+	cutShort map[int64]bool
+	splitter
+}
+
+func (s *Service) explain(tx *gorm.DB, in *changesInput) (change CostChange, err error) {
+	terms, err := s.billing.Terms(tx)
+	if err != nil {
+		return change, err
+	}
+	c := &comparison{tx: tx, billing: s.billing, calendar: terms.Calendar, nowMs: s.Now().UnixMilli(), cutShort: map[int64]bool{}}
+	c.today, c.cells, change.Currency = c.calendar.DayAt(c.nowMs), map[usage.Key]*cell{}, terms.Currency
+	base, period, err := c.read(in)
+	if err != nil {
+		return change, err
+	}
+	var totals [2]*big.Int
+	if change.Base, totals[0], c.baseMonths, err = c.measure(base, func(c *cell) *measure { return &c.base }); err != nil {
+		return change, err
+	}
+	if change.Period, totals[1], c.periodMonths, err = c.measure(period, func(c *cell) *measure { return &c.period }); err != nil {
+		return change, err
+	}
+	if err := c.readFates(); err != nil {
+		return change, err
+	}
+	causes, difference := c.split(in.causeOf), new(big.Int).Sub(totals[1], totals[0])
+	change.Change, change.Parts = money(difference), roundTo(difference, causes).view()
+	page, err := server.PageOf(ranked(causes, in.Part), in.PageParams)
+	if err != nil {
+		return change, err
+	}
+	if change.Causes, err = c.describe(page, usage.Dimension(in.By)); err != nil || in.Table == 0 {
+		return change, err
+	}
+	change.Removals, err = c.removals(in.Table)
+	return change, err
+}
+
+func (c *comparison) read(in *changesInput) (base, period days, err error) {
+	if period, err = parseDays("", in.From, in.To, c.today+1, defaultDays, c.today); err != nil {
+		return base, period, err
+	}
+	if base, err = parseDays("base_", in.BaseFrom, in.BaseTo, period.from, min(period.to, max(c.today, period.from)+1)-period.from, c.today); err != nil {
+		return base, period, err
+	}
+	if c.calendar.Start(period.from) > c.nowMs {
+		return base, period, server.Invalid("query.from", "the period from %s has not begun", period.from)
+	}
+	if c.calendar.Start(base.from) >= c.nowMs {
+		return base, period, server.Invalid("query.base_from", "the period from %s has not begun", base.from)
+	}
+	c.window, c.backwards = days{min(base.from, period.from), max(base.to, period.to)}, base.from > period.from
+	c.lastDay = min(c.window.to-1, c.today)
+	if c.selection, err = in.selection(); err != nil || in.Table == 0 {
+		return base, period, err
+	}
+	var found int64
+	if err := c.tables().Where("id = ?", in.Table).Count(&found).Error; err != nil || found == 0 {
+		return base, period, cmp.Or(err, server.NotFound("there is no table %d", in.Table))
+	}
+	return base, period, nil
+}
+
+func (c *comparison) tables() *gorm.DB {
+	return c.tx.Table("tables").Scopes(server.VisibleTables(c.tx.Statement.Context))
+}
+
+// measure fills one side of the cells. The total is rounded, and the months are fine.
+func (c *comparison) measure(span days, side func(*cell) *measure) (view ComparedPeriod, total, months *big.Int, err error) {
+	rates, err := c.billing.Rates(c.tx, span.from, min(span.to, c.today+1))
+	if err != nil {
+		return view, nil, nil, err
+	}
+	query := c.selection
+	query.From, query.To = span.from, span.to
+	charged, err := query.Series(c.tx)
+	if err != nil {
+		return view, nil, nil, err
+	}
+	view = ComparedPeriod{From: span.from.String(), To: span.to.String()}
+	if err := c.mark(&view, query); err != nil {
+		return view, nil, nil, err
+	}
+	steady, canChangeHands := charged, query.Team != nil || query.InvolvesWriters()
+	if canChangeHands {
+		query.AsOn = &c.lastDay
+		if steady, err = query.Series(c.tx); err != nil {
+			return view, nil, nil, err
+		}
+	}
+	at := func(key usage.Key) *measure {
+		if c.cells[key] == nil {
+			c.cells[key] = &cell{}
+		}
+		return side(c.cells[key])
+	}
+	period := cost.NewPeriod(c.calendar, span.from, span.to, cost.Monthly, c.nowMs)
+	// At a price of one, cost is volume.
+	one, _ := cost.ParsePrice("1")
+	bill, volumes, all := cost.NewBill(period, rates), cost.NewBill(period, cost.Flat(one)), cost.Holding{}
+	for key, holding := range steady {
+		at(key).cost, at(key).volume = *bill.Fine(holding), *volumes.Fine(holding)
+	}
+	for key, holding := range charged {
+		if all.Merge(holding); canChangeHands {
+			at(key).charged = *bill.Fine(holding)
+		} else {
+			at(key).charged.Set(&at(key).cost)
+		}
+	}
+	_, sum := bill.Add(all)
+	months = volumes.Fine(cost.Holding{{}: {Opening: 1 << 30}})
+	view.Total, view.Months = sum.String(), money(round(months))
+	return view, sum.Shift(cost.Places).BigInt(), months, nil
+}
+
+// mark says in which ways a period's total is not exact.
+func (c *comparison) mark(view *ComparedPeriod, query usage.Query) error {
+	query.By, query.To = nil, min(query.To, c.today+1)
+	doubts, err := query.Doubts(c.tx)
+	if err != nil {
+		return err
+	}
+	onlyLive := slices.Equal(query.Classes, []string{inventory.Live.String()})
+	for _, doubt := range doubts[usage.Key{}] {
+		view.Reconstructed = view.Reconstructed || doubt.Kind == inventory.Reconstructed
+		view.Incomplete = view.Incomplete || doubt.Kind == inventory.Incomplete
+		view.Estimated = view.Estimated || doubt.Kind == inventory.Estimated || doubt.Kind == inventory.EstimatedRetention && !onlyLive
+	}
+	tables, err := query.CutShort(c.tx)
+	for _, id := range tables {
+		c.cutShort[id], view.CutShort = true, true
+	}
+	return err
+}
+
+func (c *comparison) readFates() error {
+	c.arrivals, c.departures = map[int64]part{}, map[int64]bool{}
+	var id int64
+	var arrived, departed bool
+	const fates = "COALESCE(first_day > @from, FALSE) AS arrived, COALESCE(ended_ms <= @end, FALSE) AS departed"
+	bounds := map[string]any{"from": c.window.from, "end": c.calendar.Start(c.lastDay+1) - 1}
+	query := c.tables().Select("id, "+fates, bounds).Where("first_day > @from OR ended_ms <= @end", bounds)
+	return database.EachRow(query, []any{&id, &arrived, &departed}, func() error {
+		if c.departures[id] = departed; arrived && c.cutShort[id] {
+			c.arrivals[id] = unrecorded
+		} else if arrived {
+			c.arrivals[id] = newTables
+		}
+		return nil
+	})
+}
+
+// ranked returns the causes that have any share in a part, or in any, largest first.
+func ranked(causes []*cause, partName string) []*cause {
+	sizes := map[*cause]*big.Int{}
+	for _, cause := range causes {
+		if part, chosen := partsByName[partName]; chosen {
+			if cause.parts[part].Sign() != 0 {
+				sizes[cause] = &cause.parts[part]
+			}
+			continue
+		}
+		for part := range partCount {
+			if cause.parts[part].Sign() != 0 {
+				sizes[cause] = cause.parts.sum()
+				break
+			}
+		}
+	}
+	causes = slices.DeleteFunc(causes, func(c *cause) bool { return sizes[c] == nil })
+	slices.SortStableFunc(causes, func(a, b *cause) int { return sizes[b].CmpAbs(sizes[a]) })
+	return causes
+}
