@@ -11,8 +11,10 @@ import (
 	"lakehouse/api/internal/collector"
 	"lakehouse/api/internal/config"
 	"lakehouse/api/internal/database"
+	"lakehouse/api/internal/explain"
 	"lakehouse/api/internal/ledger"
 	"lakehouse/api/internal/listings"
+	"lakehouse/api/internal/naming"
 	"lakehouse/api/internal/server"
 	"lakehouse/api/internal/statements"
 	"lakehouse/api/internal/teams"
@@ -27,6 +29,8 @@ type books struct {
 	budgets  *budgets.Service
 
 	statements *statements.Service
+	naming     *naming.Service
+	explain    *explain.Service
 }
 
 func openBooks(ctx context.Context, db *database.DB, pricing config.Pricing, options Options) (books, error) {
@@ -39,6 +43,7 @@ func openBooks(ctx context.Context, db *database.DB, pricing config.Pricing, opt
 	opened := books{billing: prices, ledger: ledger.New(db, prices), listings: listings.New(db)}
 	opened.teams, opened.budgets = teams.New(db, prices), budgets.New(db, prices)
 	opened.statements = statements.New(db, prices, opened.teams)
+	opened.naming, opened.explain = naming.New(db), explain.New(db, prices)
 	prices.AfterChange = func(ctx context.Context) {
 		// The next sweep finishes what this leaves.
 		if err := errors.Join(opened.ledger.SettleShares(ctx), prices.Publish(ctx)); err != nil && options.Logger != nil {
@@ -60,6 +65,8 @@ func unopenedBooks() books {
 
 func (b books) register(api *server.API) {
 	b.ledger.Register(api)
+	b.naming.Register(api)
+	b.explain.Register(api)
 	b.listings.Register(api)
 	b.billing.Register(api)
 	b.teams.Register(api)

@@ -134,7 +134,7 @@ func (d *Demo) generate(ctx context.Context, l *lake, progress func(done, total 
 	const days = int(historyLength / day)
 	progress(0, days)
 	defer d.pretended.Store(nil)
-	return l.write(ctx, func(moment time.Time) error {
+	err := l.write(ctx, func(moment time.Time) error {
 		d.pretended.Store(&moment)
 		var sweeps errgroup.Group
 		for _, catalog := range []string{analyticsCatalog, ingestCatalog} {
@@ -146,6 +146,10 @@ func (d *Demo) generate(ctx context.Context, l *lake, progress func(done, total 
 		progress(int(moment.Sub(l.start)/day), days)
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	return d.nameWriters(ctx, l)
 }
 
 // sweep fails on any trouble, as a sample with a gap in its history would mislead.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"lakehouse/api/internal/naming"
-	"lakehouse/api/internal/usage"
+	"lakehouse/api/internal/server"
 	engine "lakehouse/common/writer"
 )
 
@@ -31,6 +31,7 @@ func (s *story) scheduled(job string, by writer) writer {
 
 // nameWriters gives the evidence after the fact, as users do.
 func (d *Demo) nameWriters(ctx context.Context, l *lake) error {
+	ctx = server.WithPrincipal(ctx, server.Principal{Admin: true})
 	if err := d.Naming().SetRules(ctx, naming.NamingRule{Pattern: `(.+)_\d{8}`, Name: "$1"}); err != nil {
 		return err
 	}
@@ -45,7 +46,7 @@ func (d *Demo) nameWriters(ctx context.Context, l *lake) error {
 		if t.declaredWriter == "" {
 			continue
 		}
-		if err := d.Naming().Declare(ctx, t.catalog, t.name, usage.Dawn, t.declaredWriter); err != nil {
+		if err := d.DeclareWriter(ctx, t.catalog, t.name, t.declaredWriter); err != nil {
 			return err
 		}
 	}

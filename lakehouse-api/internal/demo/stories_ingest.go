@@ -46,7 +46,7 @@ func changeDataCapture(s *story) {
 		retention:  week,
 		properties: map[string]string{"write.upsert.enabled": "true", "write.delete.mode": "merge-on-read"},
 	})
-	job, customers := s.flink(), map[int64]row{}
+	job, customers := s.scheduled("shop-cdc-sink", s.flink()), map[int64]row{}
 	remember := func(rows []row) []row {
 		for _, r := range rows {
 			customers[r.key] = r
@@ -196,7 +196,7 @@ func untracedFeeds(s *story) {
 			keyColumn("ticket_id"), timeColumn("opened_at"), longColumn("customer_id", 4e4),
 			choiceColumn("topic", "delivery refund account damaged other"), tokenColumn("transcript", 256),
 		},
-		retention: 2 * week,
+		retention: 2 * week, declaredWriter: "helpdesk-export",
 	})
 	tickets.backfill(untraced, 365, 6000)
 	s.every(3*day, 2*day+18*time.Hour, forever, func(at time.Time) {

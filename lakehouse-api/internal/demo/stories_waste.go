@@ -54,7 +54,7 @@ func experimentBranch(s *story) {
 		retention: 5 * day,
 	})
 	s.every(week, 6*time.Hour, forever, func(at time.Time) {
-		t.overwrite(at, s.spark("recommender"), t.rebuiltRows(at, 14000), 2)
+		t.overwrite(at, dated(s.spark("recommender")), t.rebuiltRows(at, 14000), 2)
 	})
 	const branch = "two-tower-experiment"
 	s.watched(71*day+10*time.Hour, func(at time.Time) { s.check(t.SetBranch(at, branch, t.Current().ID)) })

@@ -31,6 +31,8 @@ type story struct {
 	events []event
 	// sweeps are the moments at which it wants the collector to look.
 	sweeps []time.Duration
+	// jobsByRun is what a scheduler would export.
+	jobsByRun map[string]string
 	// err is the first failure. Nothing happens after it, so that stories need not check each step.
 	err error
 }

@@ -28,6 +28,8 @@ type design struct {
 	retention     time.Duration
 	formatVersion int
 	properties    map[string]string
+	// declaredWriter is what a user will say wrote the table.
+	declaredWriter string
 }
 
 // table is a sample table. Its methods report failures to its story.

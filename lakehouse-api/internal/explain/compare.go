@@ -165,14 +165,19 @@ func (c *comparison) mark(view *ComparedPeriod, query usage.Query) error {
 func (c *comparison) readFates() error {
 	c.arrivals, c.departures = map[int64]part{}, map[int64]bool{}
 	var id int64
-	var arrived, departed bool
-	const fates = "COALESCE(first_day > @from, FALSE) AS arrived, COALESCE(ended_ms <= @end, FALSE) AS departed"
-	bounds := map[string]any{"from": c.window.from, "end": c.calendar.Start(c.lastDay+1) - 1}
-	query := c.tables().Select("id, "+fates, bounds).Where("first_day > @from OR ended_ms <= @end", bounds)
-	return database.EachRow(query, []any{&id, &arrived, &departed}, func() error {
-		if c.departures[id] = departed; arrived && c.cutShort[id] {
+	var begun, ended, unseen bool
+	// A table whose past had expired can still have its old metadata files, so its live bytes tell when its record begins.
+	query := c.tables().Where("first_day IS NOT NULL").Select(`id, first_day > @from, COALESCE(ended_ms < @end, FALSE),
+		CASE WHEN EXISTS (SELECT 1 FROM usage_doubts WHERE table_id = tables.id AND kind = @kind AND from_day <= 0 AND to_day >= @from)
+			THEN NOT EXISTS (SELECT 1 FROM usage_by_table WHERE table_id = tables.id AND day <= @from AND class = 'live') ELSE FALSE END`,
+		map[string]any{"from": c.window.from, "end": c.calendar.Start(c.lastDay + 1), "kind": string(inventory.Reconstructed)}).Scopes(c.selection.Apply)
+	if c.selection.Tables != nil {
+		query = query.Where("id IN ?", c.selection.Tables)
+	}
+	return database.EachRow(query, []any{&id, &begun, &ended, &unseen}, func() error {
+		if c.departures[id] = ended; unseen {
 			c.arrivals[id] = unrecorded
-		} else if arrived {
+		} else if begun {
 			c.arrivals[id] = newTables
 		}
 		return nil

@@ -212,7 +212,9 @@ func requireChangeAddsUp(l *lake, change explain.CostChange) {
 		}
 		return total
 	}
-	difference := func(a, b string) decimal.Decimal { return decimal.RequireFromString(a).Sub(decimal.RequireFromString(b)) }
+	difference := func(a, b string) decimal.Decimal {
+		return decimal.RequireFromString(a).Sub(decimal.RequireFromString(b))
+	}
 	require.Equal(l, change.Change, difference(change.Period.Total, change.Base.Total).String())
 	require.Equal(l, change.Change, sum(change.Parts).String())
 	left := nonZeroParts(change.Parts)

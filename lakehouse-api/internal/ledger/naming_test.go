@@ -98,7 +98,7 @@ func TestEachKindOfEvidenceYieldsToABetterOneAndComesBack(t *testing.T) {
 	requireWriter("declared", "declared")
 	n.send(http.MethodDelete, fmt.Sprintf("/tables/%d/declared-writer", n.table("prod.db.t").ID), nil)
 	requireWriter("Spark job on db.t", "engine")
-	require.Len(t, list[ledger.Writer](n.lake, "/writers"), 2, "the others are gone again")
+	require.Len(t, list[ledger.Writer](n.lake, "/writers"), 1, "the others are gone again")
 }
 
 func TestAPreviewSaysWhatWouldMoveAndMovesNothing(t *testing.T) {

@@ -49,7 +49,7 @@ type Query struct {
 type Key struct {
 	Catalog, Namespace, Class                  string
 	Table, Writer, Partition, Team, WriterTeam int64
-	Run int64
+	Run                                        int64
 }
 
 // These need the joins that rows makes.
