@@ -44,6 +44,7 @@ func openBooks(ctx context.Context, db *database.DB, pricing config.Pricing, opt
 	opened.teams, opened.budgets = teams.New(db, prices), budgets.New(db, prices)
 	opened.statements = statements.New(db, prices, opened.teams)
 	opened.naming, opened.explain = naming.New(db), explain.New(db, prices)
+	opened.naming.Renamed = opened.teams.Settle
 	prices.AfterChange = func(ctx context.Context) {
 		// The next sweep finishes what this leaves.
 		if err := errors.Join(opened.ledger.SettleShares(ctx), prices.Publish(ctx)); err != nil && options.Logger != nil {
@@ -78,6 +79,11 @@ func (b books) sweeper(logger *slog.Logger) collector.SweepFunc {
 	sweep := collector.NewSweeper(b.ledger, b.listings, logger).Sweep
 	return func(ctx context.Context, source collector.Source, options collector.Options, report func(collector.Progress)) (collector.Progress, error) {
 		progress, err := sweep(ctx, source, options, report)
+		if ctx.Err() == nil {
+			// This finishes any renaming of writers that a crash cut short.
+			_, unsettled := b.naming.Settle(ctx)
+			err = errors.Join(err, unsettled)
+		}
 		// What a failed or cancelled sweep recorded stays, and needs its owners too.
 		return progress, errors.Join(err, b.teams.Settle(context.WithoutCancel(ctx)))
 	}

@@ -2,10 +2,8 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
-	"lakehouse/api/internal/collector"
 	"lakehouse/api/internal/naming"
 	"lakehouse/api/internal/usage"
 )
@@ -25,16 +23,4 @@ func (a *App) DeclareWriter(ctx context.Context, catalog, table, writer string) 
 		}
 	}
 	return fmt.Errorf("the catalog %s has no table %s", catalog, table)
-}
-
-// finishingRenames has each sweep finish any renaming of writers that a crash cut short.
-func (b books) finishingRenames(sweep collector.SweepFunc) collector.SweepFunc {
-	return func(ctx context.Context, source collector.Source, options collector.Options, report func(collector.Progress)) (collector.Progress, error) {
-		progress, err := sweep(ctx, source, options, report)
-		if ctx.Err() == nil {
-			_, unsettled := b.naming.Settle(ctx)
-			err = errors.Join(err, unsettled)
-		}
-		return progress, err
-	}
 }

@@ -38,6 +38,9 @@ func Revise(tx *gorm.DB, tableID int64) error {
 	if err != nil {
 		return err
 	}
+	if err := usage.MarkOwnersStale(tx, tableID); err != nil {
+		return err
+	}
 	return tx.Exec(`
 		UPDATE tables SET last_writer_id = (SELECT writer_id FROM commits WHERE table_id = tables.id ORDER BY at_ms DESC, number DESC LIMIT 1)
 		WHERE id = ?`, tableID).Error

@@ -48,7 +48,7 @@ func (d *Demo) seedTeams(ctx context.Context) error {
 		{OwnerConditions: when{Catalog: ingestCatalog, Namespace: "web, logs"}, TeamID: ids[dataPlatform]},
 		{OwnerConditions: when{Writer: "sensor-*"}, TeamID: ids[dataPlatform]},
 
-		{Subject: "writer", OwnerConditions: when{Writer: "orders-*, payments-etl, customer-360-*"}, TeamID: ids[commerce]},
+		{Subject: "writer", OwnerConditions: when{Writer: "orders-*, shop-*, payments-etl, customer-360-*"}, TeamID: ids[commerce]},
 		{Subject: "writer", OwnerConditions: when{Writer: "*ads*, crm-sync"}, TeamID: ids[marketing]},
 		{Subject: "writer", OwnerConditions: when{Writer: "feature-builder, recommender*"}, TeamID: ids[learning]},
 		{Subject: "writer", OwnerConditions: when{Writer: "finance-*, svc_dbt"}, TeamID: ids[finance]},

@@ -59,6 +59,15 @@ func (s *Service) merge(ctx context.Context, in *mergeInput) (Renaming, error) {
 			if err := tx.Exec("DELETE FROM writer_merges WHERE writer_id IN (?, ?)", from.ID, undone).Error; err != nil {
 				return err
 			}
+			if into < 0 {
+				// A new name is the same job, so it keeps the teams that were chosen for it.
+				err := tx.Exec(`
+					INSERT INTO writer_choices (writer_id, from_day, to_day, team_id)
+					SELECT CAST(? AS BIGINT), from_day, to_day, team_id FROM writer_choices WHERE writer_id = ?`, stored(into), from.ID).Error
+				if err != nil {
+					return err
+				}
+			}
 			return tx.Exec("INSERT INTO writer_merges (writer_id, into_id) VALUES (?, ?)", from.ID, stored(into)).Error
 		}}, err
 	})
