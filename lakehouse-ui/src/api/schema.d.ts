@@ -235,6 +235,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/costs/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Split the difference between two periods' costs by its reasons
+         * @description The parts add up exactly to the difference of the two totals of /costs. The filters are those of /costs.
+         */
+        get: operations["explain-cost-change"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/forecast": {
         parameters: {
             query?: never;
@@ -336,6 +356,94 @@ export interface paths {
         /** List the namespaces that hold tables */
         get: operations["list-namespaces"];
         put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/naming/declarations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List tables' declared writers */
+        get: operations["list-declared-writers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/naming/mappings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List mappings of run ids to jobs, newest first */
+        get: operations["list-run-mappings"];
+        put?: never;
+        /** Map run ids to jobs, all or none */
+        post: operations["add-run-mappings"];
+        /** Remove the mapping of a run id, or all those to a job */
+        delete: operations["remove-run-mappings"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/naming/mappings/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Map run ids to jobs from a CSV file, all or none */
+        post: operations["import-run-mappings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/naming/merges": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List renamed and merged writers */
+        get: operations["list-writer-merges"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/naming/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the rules that name writers */
+        get: operations["get-naming-rules"];
+        /** Replace the rules that name writers */
+        put: operations["set-naming-rules"];
         post?: never;
         delete?: never;
         options?: never;
@@ -906,6 +1014,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/tables/{id}/declared-writer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Declare a table's writer from a day on */
+        put: operations["declare-writer"];
+        post?: never;
+        /** Remove one of a table's declarations */
+        delete: operations["remove-declared-writer"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/tables/{id}/files": {
         parameters: {
             query?: never;
@@ -1219,6 +1345,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/writers/{id}/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Rename a writer, or merge it into another */
+        put: operations["merge-writer"];
+        post?: never;
+        /** Undo a writer's renaming or merge */
+        delete: operations["unmerge-writer"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/writers/{id}/owners": {
         parameters: {
             query?: never;
@@ -1418,6 +1562,34 @@ export interface components {
             /** Format: date-time */
             updated_at: string;
         };
+        CauseCommit: {
+            /** Format: int64 */
+            added_bytes: number;
+            /** Format: date-time */
+            committed_at: string;
+            operation: string;
+            /** Format: int64 */
+            removed_bytes: number;
+            snapshot_id: string;
+            writer: components["schemas"]["WriterRef"];
+        };
+        CauseRun: {
+            /** Format: int64 */
+            commits: number;
+            /** @description Up to three of its commits: those within the two periods first, by the bytes that they added. */
+            largest: components["schemas"]["CauseCommit"][];
+            /**
+             * Format: int64
+             * @description Tells the table's runs apart.
+             */
+            number: number;
+            run_id: string;
+            /**
+             * @description Set on the bytes of no known commit, and on those of many runs that compactions have pooled.
+             * @enum {string}
+             */
+            special?: "unseen" | "pooled";
+        };
         Change: {
             after: string | null;
             /** Format: date-time */
@@ -1435,6 +1607,27 @@ export interface components {
             key: string;
             /** @enum {string} */
             kind: "schema" | "spec" | "tag" | "branch" | "property" | "name" | "location" | "state" | "rollback" | "expiry";
+        };
+        ChangeParts: {
+            /** @description Tables that were dropped, or are no longer tracked. */
+            dropped_tables: string;
+            /** @description More or fewer live bytes. */
+            growth: string;
+            /** @description Retention for time travel. */
+            history: string;
+            /** @description The base's cost, scaled to the period's length, less the base's cost. */
+            length: string;
+            metadata: string;
+            new_tables: string;
+            orphan: string;
+            /** @description Bytes that came into or left the selection because their owner or their writer changed. */
+            owner: string;
+            /** @description Retention by tags and branches. */
+            pinned: string;
+            /** @description The same bytes at another price: price books, tiers, shares of a fixed cost, storage classes and minimum sizes. */
+            price: string;
+            /** @description Tables that only seem new, as their earlier history had expired before their first sweep. */
+            unrecorded: string;
         };
         ClassPrice: {
             /** Format: int64 */
@@ -1477,6 +1670,11 @@ export interface components {
             /** Format: date-time */
             committed_at: string;
             current: boolean;
+            /**
+             * @description Why the commit is this writer's.
+             * @enum {string}
+             */
+            evidence: "merge" | "mapping" | "rule" | "summary" | "declared" | "engine" | "none";
             expired: boolean;
             /** Format: date-time */
             expired_at: string | null;
@@ -1499,7 +1697,27 @@ export interface components {
             summary: {
                 [key: string]: string;
             };
+            /** @description The writer that the summary alone gives. */
+            traced_writer: components["schemas"]["WriterRef"];
             writer: components["schemas"]["WriterRef"];
+        };
+        ComparedPeriod: {
+            /** @description It lacks files that had expired before a table's first sweep, so the total is too low. */
+            cut_short: boolean;
+            estimated: boolean;
+            /** Format: date */
+            from: string;
+            incomplete: boolean;
+            /** @description How much of it has passed, in calendar months. */
+            months: string;
+            reconstructed: boolean;
+            /**
+             * Format: date
+             * @description Exclusive.
+             */
+            to: string;
+            /** @description The total of /costs for the same days and filters. */
+            total: string;
         };
         ConnectionTest: {
             /** Format: int64 */
@@ -1527,6 +1745,35 @@ export interface components {
              * @description Listed views that the patterns include.
              */
             views: number;
+        };
+        CostCause: {
+            /** @description What it cost in the base. This and cost are rounded apart from the parts. */
+            base: string;
+            /** @description The sum of its parts. */
+            change: string;
+            /** @description What it cost in the period. */
+            cost: string;
+            /** @description Part of the table's history in these periods is missing, which overstates its growth. */
+            cut_short?: boolean;
+            parts: components["schemas"]["ChangeParts"];
+            run?: components["schemas"]["CauseRun"];
+            /** @enum {string} */
+            state?: "dropped" | "untracked";
+            table?: components["schemas"]["TableRef"];
+            writer?: components["schemas"]["WriterRef"];
+        };
+        CostChange: {
+            base: components["schemas"]["ComparedPeriod"];
+            /** @description Largest first. Over all pages, each of their parts adds up to that part of the whole. */
+            causes: components["schemas"]["PageCostCause"];
+            /** @description The period's total less the base's. */
+            change: string;
+            currency: string;
+            /** @description They add up to change exactly. */
+            parts: components["schemas"]["ChangeParts"];
+            period: components["schemas"]["ComparedPeriod"];
+            /** @description With table: the commits that removed the most bytes during the two periods, and so turned live bytes into history. */
+            removals: components["schemas"]["CauseCommit"][];
         };
         CostGroup: {
             catalog?: string;
@@ -1588,6 +1835,21 @@ export interface components {
         Credentials: {
             password: string;
             username: string;
+        };
+        DeclaredWriter: {
+            /**
+             * Format: date
+             * @description The first billing day whose commits it names. Without one: from the beginning, along with the bytes of commits that were never seen.
+             */
+            from?: string;
+            /** @description Empty declares nobody, which ends an earlier declaration. */
+            name: string;
+            table: components["schemas"]["TableRef"];
+            /**
+             * Format: date
+             * @description Exclusive: where the table's next declaration begins.
+             */
+            to?: string;
         };
         Definition: {
             /** @description Ignored. */
@@ -1915,12 +2177,27 @@ export interface components {
             /** Format: int64 */
             pinned: number;
         };
+        MappedRun: {
+            job: string;
+            /** Format: date-time */
+            mapped_at: string;
+            run_id: string;
+            /**
+             * Format: int64
+             * @description Tables with a commit of the run. With none, the mapping waits for one to be collected.
+             */
+            tables: number;
+        };
         Match: {
             /** @enum {string} */
             kind: "table" | "column" | "writer";
             name: string;
             table?: components["schemas"]["TableRef"];
             writer?: components["schemas"]["WriterRef"];
+        };
+        MergeTarget: {
+            /** @description A new name, or that of the writer to merge into. */
+            name: string;
         };
         MonthStatements: {
             /** @description Corrections to closed months, and manual adjustments. */
@@ -1983,6 +2260,21 @@ export interface components {
             namespace: string[];
             /** Format: int64 */
             tables: number;
+        };
+        NamingRule: {
+            /** @description Only commits of this engine, unless empty. */
+            engine?: string;
+            /** @description A key of the snapshot summary. Empty means the job's name, from a mapping or the summary. With * at its end, the pattern is matched against the rest of the key's own name. */
+            key?: string;
+            /** @description The writer's name, in which $1 or ${group} stands for what a group of the pattern matched. */
+            name: string;
+            /** @description A regular expression (RE2) that must match the whole value. */
+            pattern: string;
+        };
+        NamingRules: {
+            /** @description Send back the one that was read, to be refused if someone else has changed the rules since. */
+            revision?: string;
+            rules: components["schemas"]["NamingRule"][];
         };
         OtherTable: {
             catalog: string;
@@ -2293,6 +2585,26 @@ export interface components {
              */
             total: number;
         };
+        PageCostCause: {
+            items: components["schemas"]["CostCause"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
+        PageDeclaredWriter: {
+            items: components["schemas"]["DeclaredWriter"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
         PageDoubtfulTable: {
             items: components["schemas"]["DoubtfulTable"][];
             /** @description Pass it as cursor for the next page. Null on the last. */
@@ -2325,6 +2637,16 @@ export interface components {
         };
         PageJob: {
             items: components["schemas"]["Job"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
+        PageMappedRun: {
+            items: components["schemas"]["MappedRun"][];
             /** @description Pass it as cursor for the next page. Null on the last. */
             next_cursor: string | null;
             /**
@@ -2523,6 +2845,16 @@ export interface components {
              */
             total: number;
         };
+        PageWriterMerge: {
+            items: components["schemas"]["WriterMerge"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
         PageWriterTable: {
             items: components["schemas"]["WriterTable"][];
             /** @description Pass it as cursor for the next page. Null on the last. */
@@ -2709,6 +3041,38 @@ export interface components {
             /** @enum {string} */
             state: "active" | "dropped" | "untracked";
         };
+        Renaming: {
+            applied: boolean;
+            /**
+             * Format: date
+             * @description The days before it are closed, and their cost stays with the writers that it had.
+             */
+            first_open_day?: string;
+            /** @description The 50 that gain the most bytes. */
+            gains: components["schemas"]["WriterGain"][];
+            /**
+             * Format: int64
+             * @description Bytes stored now that change writer.
+             */
+            held_bytes: number;
+            /**
+             * Format: int64
+             * @description Of the runs, those with bytes that a compaction has pooled with other runs of the same name. Those bytes stay with that name.
+             */
+            pooled_runs: number;
+            /**
+             * Format: int64
+             * @description Runs that change writer, counted once in each table. A run with no name counts once a day.
+             */
+            runs: number;
+            /** Format: int64 */
+            tables: number;
+            /**
+             * Format: int64
+             * @description How many writers gain anything.
+             */
+            writers: number;
+        };
         Run: {
             /** Format: int64 */
             commits: number;
@@ -2723,6 +3087,14 @@ export interface components {
             written_bytes: number;
             /** Format: int64 */
             written_files: number;
+        };
+        RunMapping: {
+            job: string;
+            /** @description One run id, or several with commas between. */
+            run_id: string;
+        };
+        RunMappings: {
+            mappings: components["schemas"]["RunMapping"][];
         };
         Scan: {
             bytes: components["schemas"]["ListedBytes"];
@@ -3440,10 +3812,10 @@ export interface components {
             commits: number;
             engine: string;
             /**
-             * @description What the name rests on: a job or user name in the snapshot summary, only the engine, or nothing.
+             * @description Where the name comes from: a user, a job or user name in the snapshot summary, only the engine, or nothing.
              * @enum {string}
              */
-            evidence: "summary" | "engine" | "none";
+            evidence: "user" | "summary" | "engine" | "none";
             /**
              * Format: int64
              * @description Bytes that are charged to it now.
@@ -3470,13 +3842,41 @@ export interface components {
             /** Format: int64 */
             written_files: number;
         };
+        WriterDeclaration: {
+            /**
+             * Format: date
+             * @description The first billing day whose commits it names. Without one: from the beginning, along with the bytes of commits that were never seen.
+             */
+            from?: string;
+            /** @description Empty declares nobody, which ends an earlier declaration. */
+            name: string;
+        };
+        WriterGain: {
+            /** @description The first few of the writers that it comes from. */
+            from: components["schemas"]["WriterRef"][];
+            /** Format: int64 */
+            from_writers: number;
+            /** Format: int64 */
+            held_bytes: number;
+            /** @description The change makes the writer, so its id here is 0. */
+            new: boolean;
+            /** Format: int64 */
+            runs: number;
+            /** Format: int64 */
+            tables: number;
+            writer: components["schemas"]["WriterRef"];
+        };
+        WriterMerge: {
+            into: components["schemas"]["WriterRef"];
+            writer: components["schemas"]["WriterRef"];
+        };
         WriterRef: {
             engine: string;
             /**
-             * @description What the name rests on: a job or user name in the snapshot summary, only the engine, or nothing.
+             * @description Where the name comes from: a user, a job or user name in the snapshot summary, only the engine, or nothing.
              * @enum {string}
              */
-            evidence: "summary" | "engine" | "none";
+            evidence: "user" | "summary" | "engine" | "none";
             /** Format: int64 */
             id: number;
             name: string;
@@ -4015,6 +4415,65 @@ export interface operations {
             };
         };
     };
+    "explain-cost-change": {
+        parameters: {
+            query?: {
+                /** @description 30 days before to, unless given. */
+                from?: string;
+                /** @description Exclusive. Tomorrow, unless given. */
+                to?: string;
+                /** @description The period to compare with. Unless given, it has as many days as the other. */
+                base_from?: string;
+                /** @description Exclusive. The same as from, unless given. */
+                base_to?: string;
+                /** @description What the causes are. Run needs table. */
+                by?: "table" | "writer" | "run";
+                /** @description List the causes of this part, by their share of it. */
+                part?: "length" | "price" | "owner" | "new_tables" | "dropped_tables" | "unrecorded" | "growth" | "pinned" | "history" | "metadata" | "orphan";
+                catalog?: string;
+                /** @description One for each level. Namespaces under it are included. */
+                namespace?: string[];
+                /** @description A table's id. */
+                table?: number;
+                class?: "live" | "pinned" | "history" | "metadata" | "orphan";
+                /** @description A writer's id. */
+                writer?: number;
+                /** @description A partition's id, with table. Metadata files are partition 0. */
+                partition?: number;
+                /** @description The owner's id, or 0 for no owner. */
+                team?: number;
+                /** @description The id of the writer's team, 0 for a writer with no team, or -1 for no known writer. */
+                writer_team?: number;
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CostChange"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "get-forecast": {
         parameters: {
             query?: {
@@ -4198,6 +4657,282 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PageNamespace"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-declared-writers": {
+        parameters: {
+            query?: {
+                /** @description A table's id. */
+                table?: number;
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageDeclaredWriter"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-run-mappings": {
+        parameters: {
+            query?: {
+                /** @description Words that the run id or the job holds, in any letter case. */
+                q?: string;
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageMappedRun"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "add-run-mappings": {
+        parameters: {
+            query?: {
+                /** @description Only report what the change would do. */
+                preview?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunMappings"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Renaming"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "remove-run-mappings": {
+        parameters: {
+            query?: {
+                /** @description Only report what the change would do. */
+                preview?: boolean;
+                run_id?: string;
+                job?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Renaming"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "import-run-mappings": {
+        parameters: {
+            query?: {
+                /** @description Only report what the import would do, and its errors. */
+                preview?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "text/csv": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportPreview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-writer-merges": {
+        parameters: {
+            query?: {
+                /** @description Only the merges of this writer, and into it. */
+                writer?: number;
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageWriterMerge"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-naming-rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NamingRules"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "set-naming-rules": {
+        parameters: {
+            query?: {
+                /** @description Only report what the change would do. */
+                preview?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NamingRules"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Renaming"];
                 };
             };
             /** @description Error */
@@ -5589,6 +6324,80 @@ export interface operations {
             };
         };
     };
+    "declare-writer": {
+        parameters: {
+            query?: {
+                /** @description Only report what the change would do. */
+                preview?: boolean;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WriterDeclaration"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Renaming"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "remove-declared-writer": {
+        parameters: {
+            query?: {
+                /** @description Only report what the change would do. */
+                preview?: boolean;
+                /** @description The declaration's own, unless it has none. */
+                from?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Renaming"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "list-files": {
         parameters: {
             query?: {
@@ -6346,6 +7155,78 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Writer"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "merge-writer": {
+        parameters: {
+            query?: {
+                /** @description Only report what the change would do. */
+                preview?: boolean;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MergeTarget"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Renaming"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "unmerge-writer": {
+        parameters: {
+            query?: {
+                /** @description Only report what the change would do. */
+                preview?: boolean;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Renaming"];
                 };
             };
             /** @description Error */

@@ -1,14 +1,10 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 
-/** Opens a commit's details over whichever tab is showing. */
+/** Opens a commit's details over whichever page or tab is showing. */
 export function CommitLink({ id, children }: { id: string; children?: ReactNode }) {
   return (
-    <Link
-      from="/tables/$tableId"
-      search={(search) => ({ ...search, commit: id })}
-      resetScroll={false}
-    >
+    <Link to="." search={(search) => ({ ...search, commit: id })} resetScroll={false}>
       {children ?? <code className="link figure">{id}</code>}
     </Link>
   );

@@ -1,8 +1,8 @@
 import { useTranslation } from "react-i18next";
-import type { WriterRef } from "@/api/types";
+import type { Commit, WriterRef } from "@/api/types";
 import { Tag } from "@/components/Tag";
 
-export function EvidenceTag({ evidence }: Pick<WriterRef, "evidence">) {
+export function EvidenceTag({ evidence }: Pick<WriterRef | Commit, "evidence">) {
   const { t } = useTranslation();
   return (
     <Tag
