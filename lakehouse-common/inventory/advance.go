@@ -129,22 +129,26 @@ func (u *update) versionsSinceLast() (steps int, found bool) {
 	return 0, false
 }
 
-func (u *update) loadManifests(ctx context.Context) error {
-	u.manifests = map[uint32]*members{}
-	wanted := manifestsOf(slices.Collect(maps.Values(u.before.Snapshots)))
+func (u *update) loadManifests(ctx context.Context) (err error) {
+	u.manifests, err = loadMembers(ctx, u.files.archive, manifestsOf(slices.Collect(maps.Values(u.before.Snapshots))))
+	return err
+}
+
+func loadMembers(ctx context.Context, archive Archive, wanted *roaring.Bitmap) (map[uint32]*members, error) {
+	manifests := map[uint32]*members{}
 	if wanted.IsEmpty() {
-		return nil
+		return manifests, nil
 	}
-	err := u.files.archive.Blocks(ctx, MembersPart, func(id uint32, data []byte) (err error) {
+	err := archive.Blocks(ctx, MembersPart, func(id uint32, data []byte) (err error) {
 		if wanted.Contains(id) {
-			u.manifests[id], err = decodeMembers(data)
+			manifests[id], err = decodeMembers(data)
 		}
 		return err
 	})
-	if err == nil && uint64(len(u.manifests)) != wanted.GetCardinality() {
-		return errBadBlock
+	if err == nil && uint64(len(manifests)) != wanted.GetCardinality() {
+		err = errBadBlock
 	}
-	return err
+	return manifests, err
 }
 
 func manifestsOf(snapshots []*Snapshot) *roaring.Bitmap {

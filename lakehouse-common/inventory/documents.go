@@ -15,7 +15,9 @@ type Documents struct {
 	// Versions are the current and logged metadata JSON files, oldest first.
 	Versions   []uint32 `json:"versions"`
 	Statistics []uint32 `json:"statistics"`
-	Hint       *uint32  `json:"hint,omitempty"`
+	// StatisticsOf has the snapshot of each of Statistics.
+	StatisticsOf []int64 `json:"statistics_of,omitempty"`
+	Hint         *uint32 `json:"hint,omitempty"`
 	// Missing are logged files that storage does not have, so as not to ask again.
 	Missing []string `json:"missing,omitempty"`
 }
@@ -72,7 +74,7 @@ func (u *update) trackStatistics(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		documents.Statistics = append(documents.Statistics, id)
+		documents.Statistics, documents.StatisticsOf = append(documents.Statistics, id), append(documents.StatisticsOf, file.SnapshotID)
 		u.documents = append(u.documents, documentEvent{u.clock.versionMs, id, Metadata})
 	}
 	for _, id := range without(u.before.Documents.Statistics, documents.Statistics) {

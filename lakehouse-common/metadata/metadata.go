@@ -71,6 +71,10 @@ func (s *Snapshot) Operation() string {
 type Ref struct {
 	SnapshotID int64  `json:"snapshot-id"`
 	Type       string `json:"type"`
+	// Its own retention. Each is 0 where the table's applies.
+	MinSnapshotsToKeep int64 `json:"min-snapshots-to-keep,omitempty"`
+	MaxSnapshotAgeMs   int64 `json:"max-snapshot-age-ms,omitempty"`
+	MaxRefAgeMs        int64 `json:"max-ref-age-ms,omitempty"`
 }
 
 // IsTag tells a tag from a branch.

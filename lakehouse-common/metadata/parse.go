@@ -139,7 +139,9 @@ func (doc *document) table() *Table {
 		table.Refs = map[string]Ref{}
 	}
 	if doc.CurrentSnapshot != nil && *doc.CurrentSnapshot != NoSnapshot {
-		table.Refs[MainBranch] = Ref{SnapshotID: *doc.CurrentSnapshot, Type: "branch"}
+		main := table.Refs[MainBranch]
+		main.SnapshotID, main.Type = *doc.CurrentSnapshot, "branch"
+		table.Refs[MainBranch] = main
 	}
 	if main, ok := table.Refs[MainBranch]; ok {
 		table.CurrentSnapshot = main.SnapshotID

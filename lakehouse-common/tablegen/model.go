@@ -102,6 +102,14 @@ func (s *Snapshot) Files() []File {
 type Ref struct {
 	SnapshotID int64
 	Tag        bool
+	Retention
+}
+
+// Retention is a ref's own settings for expiries. Zero leaves one to the table.
+type Retention struct {
+	MinSnapshots     int64 `json:"min-snapshots-to-keep,omitempty"`
+	MaxSnapshotAgeMs int64 `json:"max-snapshot-age-ms,omitempty"`
+	MaxRefAgeMs      int64 `json:"max-ref-age-ms,omitempty"`
 }
 
 // LogEntry says when a snapshot became the current one.

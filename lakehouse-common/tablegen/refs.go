@@ -25,6 +25,17 @@ func (t *Table) SetBranch(at time.Time, name string, snapshotID int64) error {
 	return t.setRef(at, name, Ref{SnapshotID: snapshotID})
 }
 
+// SetRetention gives a branch or a tag its own settings.
+func (t *Table) SetRetention(at time.Time, name string, retention Retention) error {
+	ref, ok := t.refs[name]
+	if !ok {
+		return fmt.Errorf("the table has no branch or tag %q", name)
+	}
+	ref.Retention = retention
+	t.refs[name] = ref
+	return t.writeVersion(at)
+}
+
 // Rollback makes any retained snapshot the current one.
 func (t *Table) Rollback(at time.Time, snapshotID int64) error {
 	return t.SetBranch(at, Main, snapshotID)
@@ -76,7 +87,7 @@ func (t *Table) setRef(at time.Time, name string, ref Ref) error {
 	if exists && existing.Tag != ref.Tag {
 		return fmt.Errorf("%q is a %s, not a %s", name, existing.kind(), ref.kind())
 	}
-	if existing == ref {
+	if exists && existing.SnapshotID == ref.SnapshotID {
 		return nil
 	}
 	t.moveRef(at, name, ref)
@@ -84,6 +95,7 @@ func (t *Table) setRef(at time.Time, name string, ref Ref) error {
 }
 
 func (t *Table) moveRef(at time.Time, name string, ref Ref) {
+	ref.Retention = t.refs[name].Retention
 	t.refs[name] = ref
 	if name == Main {
 		t.snapshotLog = append(t.snapshotLog, LogEntry{toMillis(at), ref.SnapshotID})

@@ -130,6 +130,7 @@ type metadataJSON struct {
 type refJSON struct {
 	SnapshotID int64  `json:"snapshot-id"`
 	Type       string `json:"type"`
+	Retention
 }
 
 type snapshotLogJSON struct {
@@ -182,7 +183,7 @@ func (t *Table) encodeMetadata(at time.Time) ([]byte, error) {
 		document.CurrentSnapshotID = current.ID
 	}
 	for name, ref := range t.refs {
-		document.Refs[name] = refJSON{ref.SnapshotID, ref.kind()}
+		document.Refs[name] = refJSON{ref.SnapshotID, ref.kind(), ref.Retention}
 	}
 	for _, entry := range t.snapshotLog {
 		document.SnapshotLog = append(document.SnapshotLog, snapshotLogJSON{entry.At.UnixMilli(), entry.SnapshotID})
