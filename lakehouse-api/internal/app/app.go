@@ -77,8 +77,9 @@ func (a *App) assemble(ctx context.Context, box *secrets.Box, options Options) (
 	}
 	a.Jobs.Replica = cmp.Or(a.config.Replica, a.Jobs.Replica)
 	a.Catalogs = catalogs.New(a.db, box, options.Drivers, a.Jobs, a.books, a.logger)
-	a.Jobs.Handle(jobs.Sweep, collector.SweepJob(a.Catalogs, a.books.sweeper(a.logger)))
+	a.Jobs.Handle(jobs.Sweep, collector.SweepJob(a.Catalogs, a.books.cedingPiles(a.books.sweeper(a.logger))))
 	a.scans = scans.New(a.books.ledger, a.Catalogs, collector.NewSweeper(a.books.ledger, a.books.listings, a.logger), a.Jobs, a.logger)
+	a.scans.Warehouse = a.books.piles
 	a.Jobs.Handle(jobs.Scan, a.scans.Handle)
 	a.Jobs.Handle(jobs.TableScan, a.scans.Handle)
 	if a.db.Shared() {

@@ -18,6 +18,7 @@ import (
 	"lakehouse/api/internal/server"
 	"lakehouse/api/internal/statements"
 	"lakehouse/api/internal/teams"
+	"lakehouse/api/internal/warehouse"
 )
 
 // books is what sweeps record, and its prices. It implements catalogs.Ledger.
@@ -31,6 +32,7 @@ type books struct {
 	statements *statements.Service
 	naming     *naming.Service
 	explain    *explain.Service
+	piles      *warehouse.Service
 }
 
 func openBooks(ctx context.Context, db *database.DB, pricing config.Pricing, options Options) (books, error) {
@@ -45,6 +47,7 @@ func openBooks(ctx context.Context, db *database.DB, pricing config.Pricing, opt
 	opened.statements = statements.New(db, prices, opened.teams)
 	opened.naming, opened.explain = naming.New(db), explain.New(db, prices)
 	opened.naming.Renamed = opened.teams.Settle
+	opened.piles = warehouse.New(db, prices, opened.ledger)
 	prices.AfterChange = func(ctx context.Context) {
 		// The next sweep finishes what this leaves.
 		if err := errors.Join(opened.ledger.SettleShares(ctx), prices.Publish(ctx)); err != nil && options.Logger != nil {
@@ -53,6 +56,7 @@ func openBooks(ctx context.Context, db *database.DB, pricing config.Pricing, opt
 	}
 	if options.Now != nil {
 		opened.ledger.Now, opened.listings.Now = options.Now, options.Now
+		opened.piles.Now = options.Now
 	}
 	return opened, nil
 }
@@ -60,7 +64,7 @@ func openBooks(ctx context.Context, db *database.DB, pricing config.Pricing, opt
 func unopenedBooks() books {
 	return books{
 		billing: &billing.Service{}, ledger: &ledger.Ledger{}, listings: &listings.Store{}, teams: &teams.Service{}, budgets: &budgets.Service{},
-		statements: &statements.Service{},
+		statements: &statements.Service{}, piles: &warehouse.Service{},
 	}
 }
 
@@ -73,6 +77,7 @@ func (b books) register(api *server.API) {
 	b.teams.Register(api)
 	b.budgets.Register(api)
 	b.statements.Register(api)
+	b.piles.Register(api)
 }
 
 func (b books) sweeper(logger *slog.Logger) collector.SweepFunc {
@@ -99,7 +104,7 @@ func (a *App) Budgets() *budgets.Service { return a.books.budgets }
 func (a *App) Statements() *statements.Service { return a.books.statements }
 
 func (b books) Untrack(ctx context.Context, catalog string) error {
-	return errors.Join(b.ledger.Untrack(ctx, catalog), b.listings.Untrack(ctx, catalog))
+	return errors.Join(b.ledger.Untrack(ctx, catalog), b.listings.Untrack(ctx, catalog), b.piles.Untrack(ctx, catalog))
 }
 
 func (b books) Locations(ctx context.Context, catalog string) ([]string, error) {

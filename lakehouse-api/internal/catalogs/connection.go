@@ -38,6 +38,9 @@ type Connection struct {
 	Store   storage.Store
 	PathMap storage.PathMap
 	Filter  catalog.Filter
+	// Warehouses are the folders that the definition names. With InfersWarehouses it names none, and its tables may show them.
+	Warehouses       []string
+	InfersWarehouses bool
 }
 
 // ErrRemoved is Connect's error for a catalog that is no longer saved.
@@ -83,11 +86,14 @@ func (d Drivers) connect(ctx context.Context, definition Definition) (Connection
 	if d.Aliases != nil {
 		aliases = d.Aliases(definition.Properties)
 	}
+	warehouses, infers := definition.warehouses()
 	return Connection{
 		Catalog: redactedCatalog{opened, store, secrets},
 		Store:   redactedStore{store, secrets},
 		PathMap: storage.NewAliasedPathMap(definition.PathMap, aliases),
 		Filter:  filter,
+
+		Warehouses: warehouses, InfersWarehouses: infers,
 	}, nil
 }
 

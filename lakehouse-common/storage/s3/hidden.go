@@ -23,6 +23,9 @@ import (
 const uploadsInPage = 100
 
 func (p *protocol) oldVersions(ctx context.Context, folder objectstore.Request, token string) (objectstore.Page, error) {
+	if token == "" && p.wasNeverVersioned(ctx, folder) {
+		return objectstore.Page{}, nil
+	}
 	input := &awss3.ListObjectVersionsInput{Bucket: &folder.Bucket, Prefix: &folder.Key, EncodingType: types.EncodingTypeUrl}
 	input.KeyMarker, input.VersionIdMarker = markersOf(token)
 	listing, err := send(ctx, p, folder, p.client().ListObjectVersions, input)
@@ -42,6 +45,12 @@ func (p *protocol) oldVersions(ctx context.Context, folder objectstore.Request, 
 		}
 	}
 	return page, nil
+}
+
+// wasNeverVersioned spares listing every file a second time. If the server will not say, the listing does.
+func (p *protocol) wasNeverVersioned(ctx context.Context, folder objectstore.Request) bool {
+	versioning, err := exchange(ctx, p, folder, p.client().GetBucketVersioning, &awss3.GetBucketVersioningInput{Bucket: &folder.Bucket})
+	return err == nil && versioning.Status == ""
 }
 
 func (p *protocol) uploads(ctx context.Context, folder objectstore.Request, token string) (objectstore.Page, error) {
