@@ -10,8 +10,10 @@ import { hasCode } from "@/api/errors";
 import { userQuery } from "@/api/session";
 import { settingsQuery } from "@/api/settings";
 import { readCatalogSearch } from "@/features/catalogs/search";
+import { readChangesSearch } from "@/features/changes/search";
 import { readCostSearch } from "@/features/cost/search";
 import { readJobsSearch } from "@/features/jobs/search";
+import { readNamingSearch } from "@/features/naming/search";
 import { readOverviewSearch } from "@/features/overview/search";
 import { readPriceBookSearch } from "@/features/prices/search";
 import { readTableSearch } from "@/features/table/search";
@@ -99,6 +101,18 @@ const pages = [
     path: "/cost",
     validateSearch: readCostSearch,
     component: lazy(() => import("@/features/cost/CostPage"), "CostPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/cost/changes",
+    validateSearch: readChangesSearch,
+    component: lazy(() => import("@/features/changes/ChangesPage"), "ChangesPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/writers/naming",
+    validateSearch: readNamingSearch,
+    component: lazy(() => import("@/features/naming/NamingPage"), "NamingPage"),
   }),
   createRoute({
     getParentRoute,

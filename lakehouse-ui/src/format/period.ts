@@ -67,3 +67,14 @@ export function periodBefore({ from, to }: Range, byCalendar: boolean): Range {
   const sameDay = addDays(monthStart(lastMonth, -months), daysBetween(lastMonth, to));
   return { from: monthStart(from, -months), to: wholeMonths ? from : earlier(sameDay, from) };
 }
+
+/** What a chosen period is compared with. A month that is still running meets as much of the month before. */
+export function comparedPeriod({ period }: PeriodSearch, range: Range, today: string): Range {
+  const running = range.from <= today && range.to > today;
+  const elapsed = running ? { from: range.from, to: addDays(today, 1) } : range;
+  const byCalendar =
+    period === "month" ||
+    period === "12m" ||
+    (range.from.endsWith("-01") && range.to.endsWith("-01"));
+  return periodBefore(elapsed, byCalendar);
+}

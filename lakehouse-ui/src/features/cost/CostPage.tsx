@@ -12,8 +12,8 @@ import { Page } from "@/components/Page";
 import { Panel } from "@/components/Panel";
 import { PeriodPicker } from "@/components/PeriodPicker";
 import { Failure } from "@/components/States";
-import { addDays, earlier, later, stepRange } from "@/format/days";
-import { naturalStep, periodBefore, resolvePeriod } from "@/format/period";
+import { earlier, later, stepRange } from "@/format/days";
+import { comparedPeriod, naturalStep, resolvePeriod } from "@/format/period";
 import { Breakdown } from "./Breakdown";
 import { CostFilterBar } from "./CostFilterBar";
 import { ExportButton, useCsvExport } from "./ExportButton";
@@ -36,20 +36,14 @@ export function CostPage() {
   const filters = { catalog, namespace, table, writer, class: search.class };
   const range = resolvePeriod(search, "30d", today);
   const step = search.step ?? naturalStep(range);
-  // A month that is still running is compared with as much of the month before.
   const running = range.from <= today && range.to > today;
-  const elapsed = running ? { from: range.from, to: addDays(today, 1) } : range;
-  const byCalendar =
-    search.period === "month" ||
-    search.period === "12m" ||
-    (range.from.endsWith("-01") && range.to.endsWith("-01"));
 
   const request = { ...range, ...filters, group_by: by, step };
   const chart = useCosts({ ...request, limit: chartGroups });
   const now = useCosts({ ...request, step: "month", limit: listedGroups });
   const before = useCosts({
     ...request,
-    ...periodBefore(elapsed, byCalendar),
+    ...comparedPeriod(search, range, today),
     step: "month",
     limit: comparedGroups,
   });
@@ -103,7 +97,14 @@ export function CostPage() {
       {before.error && !now.error && (
         <Failure error={before.error} onRetry={() => before.refetch()} />
       )}
-      {!now.error && <Totals now={now.data} before={comparable} running={running} />}
+      {!now.error && (
+        <Totals
+          now={now.data}
+          before={comparable}
+          running={running}
+          why={{ ...filters, period: search.period, from: search.from, to: search.to }}
+        />
+      )}
       <Panel
         title={title}
         actions={

@@ -1,10 +1,12 @@
 import { Group } from "@mantine/core";
+import { Link } from "@tanstack/react-router";
 import { useTranslation } from "react-i18next";
 import type { CostAnswer } from "@/api/costs";
 import { useSettings } from "@/api/settings";
 import { Bytes, Money, MoneyChange, None } from "@/components/Figures";
 import { QualityTag, QualityTags } from "@/components/QualityTags";
 import { Stat, Stats } from "@/components/Stats";
+import type { ChangesSearch } from "@/features/changes/search";
 import { useFormat } from "@/format/format";
 import { moneyRatio, subtractMoney } from "@/format/numbers";
 import { bytesAtEnd } from "./comparison";
@@ -14,9 +16,11 @@ interface TotalsProps {
   before?: CostAnswer;
   /** The period includes today. */
   running: boolean;
+  /** The comparison that explains the change. */
+  why: ChangesSearch;
 }
 
-export function Totals({ now, before, running }: TotalsProps) {
+export function Totals({ now, before, running, why }: TotalsProps) {
   const { t } = useTranslation();
   const format = useFormat();
   const { today } = useSettings();
@@ -42,7 +46,17 @@ export function Totals({ now, before, running }: TotalsProps) {
       <Stat
         label={t("column.change")}
         hint={running ? t("cost.runningHint") : undefined}
-        detail={change && relative}
+        detail={
+          change && (
+            <>
+              {relative}
+              {" · "}
+              <Link to="/cost/changes" search={why} className="link">
+                {t("changes.title")}
+              </Link>
+            </>
+          )
+        }
       >
         {change ? <MoneyChange value={change} /> : <None />}
       </Stat>

@@ -1,3 +1,5 @@
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import type { Highlight, Overview } from "@/api/types";
 import { type Column, DataTable } from "@/components/DataTable";
@@ -8,6 +10,7 @@ import { Panel } from "@/components/Panel";
 import { Empty } from "@/components/States";
 import type { TableSearch } from "@/features/table/search";
 import { useFormat } from "@/format/format";
+import { tablePath } from "@/format/names";
 
 export function Highlights({ overview }: { overview: Overview }) {
   const { t } = useTranslation();
@@ -17,7 +20,16 @@ export function Highlights({ overview }: { overview: Overview }) {
       <ShortList
         name="movers"
         rows={overview.movers}
-        opens={{ period: "30d", by: "writer" }}
+        link={(row) => (
+          <Link
+            to="/cost/changes"
+            search={{ period: "7d", table: row.id }}
+            className="strong"
+            title={tablePath(row)}
+          >
+            {row.name}
+          </Link>
+        )}
         figures={[
           {
             header: t("column.size"),
@@ -57,10 +69,12 @@ interface ShortListProps {
   rows: Highlight[];
   /** The view of a table that explains why it is listed. */
   opens?: TableSearch;
+  /** For a list that another page explains. */
+  link?: (row: Highlight) => ReactNode;
   figures: Column<Highlight>[];
 }
 
-function ShortList({ name, rows, opens, figures }: ShortListProps) {
+function ShortList({ name, rows, opens, link, figures }: ShortListProps) {
   const { t } = useTranslation();
   const title = t(`overview.lists.${name}.title`);
   return (
@@ -77,7 +91,7 @@ function ShortList({ name, rows, opens, figures }: ShortListProps) {
             {
               header: t("column.table"),
               grow: true,
-              cell: (row) => <TableLink table={row} search={opens} nameOnly />,
+              cell: (row) => link?.(row) ?? <TableLink table={row} search={opens} nameOnly />,
             },
             ...figures.map((column) => ({ ...column, numeric: true })),
           ]}

@@ -101,10 +101,10 @@ function Headline({ overview, stale }: { overview: Overview; stale: boolean }) {
             overview.run_rate_before_cut_short ? (
               t("overview.noTrendYet")
             ) : (
-              <>
+              <Link to="/cost/changes">
                 <MoneyChange value={subtractMoney(overview.run_rate, overview.run_rate_before)} />{" "}
-                {t("overview.in30Days")}
-              </>
+                {t("overview.in30Days")} <span className="link">{t("changes.why")}</span>
+              </Link>
             )
           }
         >

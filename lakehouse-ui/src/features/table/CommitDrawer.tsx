@@ -6,7 +6,7 @@ import type { Commit, TableDetail } from "@/api/types";
 import { ButtonLink } from "@/components/ButtonLink";
 import { Copyable, Fact, Facts } from "@/components/Facts";
 import { None } from "@/components/Figures";
-import { WriterLink } from "@/components/Links";
+import { useWriterName, WriterLink } from "@/components/Links";
 import { Notice } from "@/components/Notice";
 import { SidePanel } from "@/components/SidePanel";
 import { Empty, Loaded } from "@/components/States";
@@ -15,12 +15,17 @@ import { useFormat } from "@/format/format";
 import { CommitLink } from "./CommitLink";
 import { CommitTags } from "./CommitTags";
 import { operationLabel } from "./operations";
-import { useTableSearch } from "./route";
-import { onTab } from "./search";
+import { onTab, readTableSearch } from "./search";
 
-export function CommitDrawer({ table }: { table: TableDetail }) {
+interface CommitDrawerProps {
+  table: TableDetail;
+  /** The snapshot id of the commit that is open. */
+  id: string | undefined;
+  onClose: () => void;
+}
+
+export function CommitDrawer({ table, id, onClose }: CommitDrawerProps) {
   const { t } = useTranslation();
-  const [{ commit: id }, update] = useTableSearch();
   const query = useQuery({
     queryKey: ["table", table.id, "commit", id],
     enabled: id !== undefined,
@@ -32,11 +37,7 @@ export function CommitDrawer({ table }: { table: TableDetail }) {
       ),
   });
   return (
-    <SidePanel
-      title={t("commit.title")}
-      opened={id !== undefined}
-      onClose={() => update({ commit: undefined })}
-    >
+    <SidePanel title={t("commit.title")} opened={id !== undefined} onClose={onClose}>
       <Loaded query={query}>
         {({ items: [commit] }) =>
           commit ? (
@@ -53,6 +54,7 @@ export function CommitDrawer({ table }: { table: TableDetail }) {
 function CommitFacts({ commit, table }: { commit: Commit; table: TableDetail }) {
   const { t } = useTranslation();
   const format = useFormat();
+  const nameOf = useWriterName();
   const amounts = (bytes: number, files: number, records: number) =>
     files === 0 ? (
       <None />
@@ -86,7 +88,12 @@ function CommitFacts({ commit, table }: { commit: Commit; table: TableDetail }) 
           <span className="link">
             <WriterLink writer={commit.writer} />
           </span>{" "}
-          <EvidenceTag evidence={commit.writer.evidence} />
+          <EvidenceTag evidence={commit.evidence} />
+          {commit.traced_writer.id !== commit.writer.id && (
+            <div className="dimmed">
+              {t("naming.traced", { name: nameOf(commit.traced_writer) })}
+            </div>
+          )}
         </Fact>
         <Fact label={t("column.run")}>
           {commit.run_id ? <Copyable value={commit.run_id} /> : <None />}
@@ -105,8 +112,11 @@ function CommitFacts({ commit, table }: { commit: Commit; table: TableDetail }) 
         <Group>
           <ButtonLink
             variant="default"
-            from="/tables/$tableId"
-            search={onTab("files", { snapshot: commit.snapshot_id })}
+            to="/tables/$tableId"
+            params={{ tableId: table.id }}
+            search={(search) =>
+              onTab("files", { snapshot: commit.snapshot_id })(readTableSearch({ ...search }))
+            }
             resetScroll={false}
           >
             {t("commit.showFiles")}

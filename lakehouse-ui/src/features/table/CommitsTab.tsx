@@ -11,6 +11,7 @@ import { WriterLink } from "@/components/Links";
 import { PagedTable } from "@/components/PagedTable";
 import { Panel, Toolbar } from "@/components/Panel";
 import { Empty } from "@/components/States";
+import { DeclareButton } from "@/features/naming/NamingButtons";
 import { WriterChip } from "@/features/writers/WriterChip";
 import { stepRange } from "@/format/days";
 import { useFormat } from "@/format/format";
@@ -59,6 +60,15 @@ export function CommitsTab({ table }: { table: TableDetail }) {
       cell: (commit) => <WriterLink writer={commit.writer} />,
     },
     {
+      header: t("writer.namedBy"),
+      priority: "low",
+      cell: (commit) => (
+        <span className="dimmed" title={t(`writer.evidenceWhy.${commit.evidence}`)}>
+          {t(`writer.evidence.${commit.evidence}`)}
+        </span>
+      ),
+    },
+    {
       header: t("column.added"),
       numeric: true,
       cell: (commit) => signed("+", commit.added_bytes, format.bytes) || <None />,
@@ -99,6 +109,7 @@ export function CommitsTab({ table }: { table: TableDetail }) {
           {writer !== undefined && (
             <WriterChip id={writer} onRemove={() => update({ writer: undefined })} />
           )}
+          {table.commits > 0 && <DeclareButton table={table} />}
         </Toolbar>
         <PagedTable
           label={t("table.tabs.commits")}

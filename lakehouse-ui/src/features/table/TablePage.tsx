@@ -17,7 +17,7 @@ import { FilesTab } from "./FilesTab";
 import { PartitionsTab } from "./PartitionsTab";
 import { PropertiesTab } from "./PropertiesTab";
 import { tableQuery } from "./queries";
-import { tableRoute } from "./route";
+import { tableRoute, useTableSearch } from "./route";
 import { SchemaTab } from "./SchemaTab";
 import { onTab, type Tab, tabs } from "./search";
 import { TableFigures } from "./TableFigures";
@@ -94,7 +94,7 @@ function Trail({ table }: { table?: TableDetail }) {
 function Details({ table }: { table: TableDetail }) {
   const { t } = useTranslation();
   const format = useFormat();
-  const { tab = "commits" } = tableRoute.useSearch();
+  const [{ tab = "commits", commit }, update] = useTableSearch();
   const navigate = tableRoute.useNavigate();
   const counts: Partial<Record<Tab, number>> = {
     commits: table.commits,
@@ -129,7 +129,7 @@ function Details({ table }: { table: TableDetail }) {
           </Tabs.Panel>
         ))}
       </Tabs>
-      <CommitDrawer table={table} />
+      <CommitDrawer table={table} id={commit} onClose={() => update({ commit: undefined })} />
     </>
   );
 }

@@ -18,6 +18,8 @@ import { PeriodPicker } from "@/components/PeriodPicker";
 import { Loaded } from "@/components/States";
 import { Stat, Stats } from "@/components/Stats";
 import { Tag } from "@/components/Tag";
+import { Merges } from "@/features/naming/Merges";
+import { RenameButton } from "@/features/naming/NamingButtons";
 import { stepRange } from "@/format/days";
 import { useFormat } from "@/format/format";
 import { naturalStep, resolvePeriod } from "@/format/period";
@@ -37,17 +39,20 @@ export function WriterPage() {
     <Page
       title={writer ? nameOf(writer) : t("column.writer")}
       trail={<Link to="/writers">{t("nav.writers")}</Link>}
-      tags={writer && writer.evidence !== "none" && <Tag>{writer.engine}</Tag>}
+      tags={writer && writer.engine !== "unknown" && <Tag>{writer.engine}</Tag>}
       actions={
         writer && (
-          <ButtonLink
-            variant="default"
-            leftSection={<Coins size={13} />}
-            to="/cost"
-            search={{ writer: writer.id, by: "table" }}
-          >
-            {t("table.openCost")}
-          </ButtonLink>
+          <>
+            <RenameButton writer={writer} />
+            <ButtonLink
+              variant="default"
+              leftSection={<Coins size={13} />}
+              to="/cost"
+              search={{ writer: writer.id, by: "table" }}
+            >
+              {t("table.openCost")}
+            </ButtonLink>
+          </>
         )
       }
     >
@@ -99,6 +104,7 @@ function Details({ writer }: { writer: Writer }) {
         </Stat>
       </Stats>
       <WriterTimeline id={writer.id} />
+      <Merges writer={writer.id} />
       <WriterTables id={writer.id} />
       <WriterRuns id={writer.id} />
     </>

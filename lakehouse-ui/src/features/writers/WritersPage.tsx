@@ -1,10 +1,11 @@
 import { Text } from "@mantine/core";
 import { getRouteApi } from "@tanstack/react-router";
-import { PenLine } from "lucide-react";
+import { PenLine, Tags } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { api, unwrap } from "@/api/client";
 import { usePagedList } from "@/api/paging";
 import { useSearchUpdate } from "@/app/useSearchUpdate";
+import { ButtonLink } from "@/components/ButtonLink";
 import { sortingOf } from "@/components/DataTable";
 import { None } from "@/components/Figures";
 import { TextFilter } from "@/components/Filters";
@@ -32,7 +33,14 @@ export function WritersPage() {
   const figures = useFigureColumns();
 
   return (
-    <Page title={t("nav.writers")}>
+    <Page
+      title={t("nav.writers")}
+      actions={
+        <ButtonLink variant="default" leftSection={<Tags size={13} />} to="/writers/naming">
+          {t("naming.title")}
+        </ButtonLink>
+      }
+    >
       <Panel flush>
         <Toolbar>
           <TextFilter label={t("writer.filter")} value={q} onChange={(q) => update({ q }, true)} />
@@ -57,7 +65,7 @@ export function WritersPage() {
             {
               header: t("writer.engine"),
               priority: "medium",
-              cell: (writer) => (writer.evidence === "none" ? <None /> : writer.engine),
+              cell: (writer) => (writer.engine === "unknown" ? <None /> : writer.engine),
             },
             {
               header: t("writer.namedBy"),

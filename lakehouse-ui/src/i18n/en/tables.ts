@@ -201,11 +201,22 @@ export const tables = {
     engineVersion: "Engine version",
     namedBy: "Named from",
     evidence: {
+      user: "Named by a user",
+      merge: "Renamed",
+      mapping: "Run mapping",
+      rule: "Naming rule",
       summary: "Job or user name",
+      declared: "Declared",
       engine: "Engine only",
       none: "No trace",
     },
     evidenceWhy: {
+      user: "A user gave it this name, by a rule, a mapping, a declaration or a renaming.",
+      merge: "A user renamed this commit's writer, or merged it into this one.",
+      mapping: "A mapping gives this commit's run id to the job.",
+      rule: "A naming rule matched this commit's snapshot summary.",
+      declared:
+        "The commit has no name of its own, and this was the table's declared writer that day.",
       summary: "Named from the job or user name that the engine wrote in its snapshot summaries.",
       engine:
         "Its snapshot summaries show the engine but no job name, so it stands for all of that engine's unnamed work on the table.",

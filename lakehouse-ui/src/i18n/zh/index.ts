@@ -1,9 +1,11 @@
 import { administration } from "./administration";
 import { catalogs } from "./catalogs";
+import { changes } from "./changes";
 import { common } from "./common";
 import { costs } from "./costs";
 import { engines } from "./engines";
 import { imports } from "./imports";
+import { naming } from "./naming";
 import { prices } from "./prices";
 import { tables } from "./tables";
 import { views } from "./views";
@@ -11,6 +13,8 @@ import { views } from "./views";
 export const zh = {
   ...common,
   ...costs,
+  ...changes,
+  ...naming,
   ...imports,
   ...tables,
   ...views,

@@ -1,0 +1,43 @@
+import { ActionIcon, Autocomplete, type AutocompleteProps } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { LucideIcon } from "lucide-react";
+import { api, unwrap } from "@/api/client";
+
+interface RowActionProps {
+  label: string;
+  icon: LucideIcon;
+  disabled?: boolean;
+  onClick: () => void;
+}
+
+export function RowAction({ label, icon: Icon, ...props }: RowActionProps) {
+  return (
+    <ActionIcon variant="subtle" color="gray" aria-label={label} title={label} {...props}>
+      <Icon size={14} />
+    </ActionIcon>
+  );
+}
+
+/** Any name, with those of the writers that there are as suggestions. */
+export function WriterNameInput(props: AutocompleteProps & { value: string }) {
+  const [q] = useDebouncedValue(props.value, 200);
+  const { data: names = [] } = useQuery({
+    queryKey: ["writers", "names", q],
+    queryFn: async () => {
+      const { items } = await unwrap(api.GET("/writers", { params: { query: { q, limit: 8 } } }));
+      const named = items.filter(({ evidence }) => evidence === "summary" || evidence === "user");
+      return [...new Set(named.map(({ name }) => name))];
+    },
+    enabled: q !== "",
+    placeholderData: keepPreviousData,
+  });
+  return (
+    <Autocomplete
+      maxLength={200}
+      withAsterisk={false}
+      data={names.filter((name) => props.value !== "" && name !== props.value)}
+      {...props}
+    />
+  );
+}

@@ -1,0 +1,77 @@
+import type { changes as english } from "../en/changes";
+import type { Translation } from "../translation";
+
+export const changes: Translation<typeof english> = {
+  changes: {
+    title: "成本为何变化？",
+    why: "为什么？",
+    base: "对比周期",
+    against: "对比",
+    reason: "原因",
+    reasons: "变化原因",
+    reasonsNote: "各项之和恰好等于变化额。选择一项可查看其来源。",
+    reasonsNoteCut: "各项之和恰好等于变化额。选择一项可查看其来源。条形不从零开始。",
+    waterfall: "累计金额",
+    part: {
+      length: "周期长度",
+      price: "价格",
+      owner: "归属变更",
+      new_tables: "新增的表",
+      dropped_tables: "删除的表",
+      unrecorded: "历史缺失",
+      growth: "数据增长",
+      pinned: "保留：标签与分支",
+      history: "保留：历史快照",
+      metadata: "元数据",
+      orphan: "孤儿文件",
+    },
+    partWhy: {
+      length: "按自然月折算，两个周期的长度不同。今天只计算已经过去的部分。",
+      price: "同样的字节，单价不同：价目表、阶梯、固定成本的分摊或存储类型发生了变化。",
+      owner: "因归属团队或写入方变更而进入或离开当前范围的字节。",
+      new_tables: "在较早的周期开始之后才出现的表的全部变化。",
+      dropped_tables: "已删除或不再跟踪的表的全部变化。",
+      unrecorded: "只是看起来像新表：它们更早的快照在首次采集前已过期。",
+      growth: "当前数据字节的增减，按原价格计算。",
+      pinned: "被标签和分支保留的字节的增减，按原价格计算。",
+      history: "为时间旅行保留的字节的增减，按原价格计算。",
+      metadata: "元数据文件和清单文件字节的增减，按原价格计算。",
+      orphan: "不再被任何快照引用的字节的增减，按原价格计算。",
+    },
+    causes: {
+      table: "相关的表",
+      writer: "相关的写入方",
+      run: "相关的提交",
+    },
+    causesNote: {
+      table: "变化最大的在前。打开一张表可查看其写入方和提交。",
+      writer: "变化最大的在前。打开一项可单独查看它的部分。",
+      run: "每行是一次运行，金额是它写入的字节的成本变化。",
+    },
+    causesOfPart: "仅显示此项中的份额：{{part}}",
+    cause: {
+      table: "表",
+      writer: "写入方",
+      run: "提交",
+    },
+    mostly: "主要原因",
+    noCauses: "这里没有变化",
+    noCausesAdvice: "请选择其他原因或周期，或清除筛选条件。",
+    moreCommits_other: "另有 {{count, number}} 次提交",
+    run: {
+      unseen: "无已知提交",
+      pooled: "多次运行，已合并",
+    },
+    runWhy: {
+      unseen: "在被采集到之前就已过期的提交所写的文件，以及不属于任何提交的元数据。",
+      pooled: "小文件合并混合了太多次运行的字节，因此它们被记为一项。",
+    },
+    removals: "移除最多的提交",
+    removalsNote: "提交移除的文件会作为历史数据留在存储中，直到相关快照过期。",
+    cutShort: "历史不全",
+    cutShortTitle: "较早的日期缺少文件，增长因此被高估",
+    cutShortWhy: "部分快照在首次采集前已过期，仅被它们引用的文件无法统计。",
+    method:
+      "方法：先将对比周期折算为相同长度。新增或删除的表，其变化全部计入相应项。其余的表，各类别“字节 × 时间”的变化按其在对比周期的平均单价计价，余下的计入价格。归属团队和写入方以最后一天为准。",
+  },
+};
