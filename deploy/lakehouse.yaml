@@ -14,6 +14,7 @@ catalogs:
   - name: prod
     type: rest
     schedule: "*/5 * * * *"
+    scan_schedule: "0 3 * * 0"
     exclude: ["scratch.*"]
     properties:
       uri: https://catalog.example.com

@@ -90,6 +90,17 @@ class Console:
         self.process.wait_until("the sweep ends", ended)
         return job
 
+    def scan(self, subject: str) -> Json:
+        """Scans /tables/ID or /catalogs/NAME, and returns the job once it has ended."""
+        job = self.call("POST", f"{subject}/scan")
+
+        def ended() -> bool:
+            job.update(self.call("GET", f"/jobs/{job['id']}"))
+            return job["state"] not in ("queued", "running")
+
+        self.process.wait_until("the scan ends", ended)
+        return job
+
     def _is_sweeping(self, catalog: str) -> bool:
         job = self.call("GET", f"/catalogs/{catalog}").get("active_job")
         return job is not None and not job["error"]

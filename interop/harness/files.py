@@ -34,6 +34,17 @@ class Files:
         with system.open_input_stream(name, compression=None) as stream:
             return bytes(stream.read())
 
+    def write(self, path: str, content: bytes) -> None:
+        system, name = self._locate(path)
+        if isinstance(system, LocalFileSystem):
+            system.create_dir(name.rpartition("/")[0])
+        with system.open_output_stream(name, compression=None) as stream:
+            stream.write(content)
+
+    def delete(self, path: str) -> None:
+        system, name = self._locate(path)
+        system.delete_file(name)
+
     def read_json(self, path: str) -> dict[str, Any]:
         content = self.read(path)
         document: dict[str, Any] = json.loads(gzip.decompress(content) if ".gz." in path else content)

@@ -158,6 +158,8 @@ test("a table's tabs page through commits and explain partitions, schemas and or
   );
 
   await page.getByRole("tab", { name: "Properties" }).click();
+  await expect(stat(page, "Orphan")).toHaveText("0 B");
+  await visit(page, `/tables/${(await tableNamed(page, "clickstream")).id}?tab=properties`);
   await expect(stat(page, "Orphan")).toContainText("Not scanned");
 });
 

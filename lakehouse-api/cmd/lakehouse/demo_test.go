@@ -149,6 +149,9 @@ func checkStories(t *testing.T, d *demoRun) {
 
 	require.Greater(t, tables["customer_360"].Bytes.History, 10*tables["customer_360"].Bytes.Live)
 	require.Greater(t, tables["training_features"].Bytes.Pinned, 3*tables["training_features"].Bytes.Live)
+	require.True(t, tables["order_items"].LastScan.Flagged)
+	require.Nil(t, tables["clickstream"].Bytes.Orphan)
+	require.Equal(t, []int64{0, 0}, []int64{*tables["orders"].Bytes.Orphan, tables["payments"].LastScan.DiscrepantBytes})
 	require.Positive(t, tables["recommendations"].Bytes.Pinned)
 	require.Greater(t, tables["customers_cdc"].DeleteFiles, int64(50))
 	require.Len(t, demoList[ledger.Schema](t, d, "/tables/%d/schemas", tables["payments"].ID), 6)

@@ -80,8 +80,8 @@ func (a *App) assemble(ctx context.Context, box *secrets.Box, options Options) (
 	a.Jobs.Handle(jobs.Sweep, collector.SweepJob(a.Catalogs, a.books.cedingPiles(a.books.sweeper(a.logger))))
 	a.scans = scans.New(a.books.ledger, a.Catalogs, collector.NewSweeper(a.books.ledger, a.books.listings, a.logger), a.Jobs, a.logger)
 	a.scans.Warehouse = a.books.piles
-	a.Jobs.Handle(jobs.Scan, a.scans.Handle)
-	a.Jobs.Handle(jobs.TableScan, a.scans.Handle)
+	a.Jobs.Handle(jobs.Scan, a.books.settling(a.scans.Handle))
+	a.Jobs.Handle(jobs.TableScan, a.books.settling(a.scans.Handle))
 	if a.db.Shared() {
 		if err := a.Catalogs.CheckSharedKey(ctx); err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 	"lakehouse/api/internal/config"
 	"lakehouse/api/internal/database"
 	"lakehouse/api/internal/explain"
+	"lakehouse/api/internal/jobs"
 	"lakehouse/api/internal/ledger"
 	"lakehouse/api/internal/listings"
 	"lakehouse/api/internal/naming"
@@ -91,6 +92,13 @@ func (b books) sweeper(logger *slog.Logger) collector.SweepFunc {
 		}
 		// What a failed or cancelled sweep recorded stays, and needs its owners too.
 		return progress, errors.Join(err, b.teams.Settle(context.WithoutCancel(ctx)))
+	}
+}
+
+// settling follows a scan, which also collects its tables, with what follows a sweep.
+func (b books) settling(scan jobs.Handler) jobs.Handler {
+	return func(ctx context.Context, job jobs.Job, report func(jobs.Progress)) error {
+		return errors.Join(scan(ctx, job, report), b.teams.Settle(context.WithoutCancel(ctx)))
 	}
 }
 

@@ -109,7 +109,7 @@ func (d *Demo) settings(options Options) config.Config {
 		FromFile:       true,
 		Catalogs: []catalogs.Definition{
 			{
-				Name: analyticsCatalog, Type: "sql", Schedule: schedule,
+				Name: analyticsCatalog, Type: "sql", Schedule: schedule, ScanSchedule: "0 3 * * 0",
 				Properties: map[string]string{"uri": "sqlite:///" + catalogFile(lakeDir)},
 			},
 			{
@@ -134,6 +134,7 @@ func (d *Demo) generate(ctx context.Context, l *lake, progress func(done, total 
 	const days = int(historyLength / day)
 	progress(0, days)
 	defer d.pretended.Store(nil)
+	scanIfDue := d.scanIfDue(ctx, l)
 	err := l.write(ctx, func(moment time.Time) error {
 		d.pretended.Store(&moment)
 		var sweeps errgroup.Group
@@ -144,7 +145,7 @@ func (d *Demo) generate(ctx context.Context, l *lake, progress func(done, total 
 			return err
 		}
 		progress(int(moment.Sub(l.start)/day), days)
-		return nil
+		return scanIfDue(moment)
 	})
 	if err != nil {
 		return err

@@ -24,5 +24,6 @@ func stories() map[string]func(*story) {
 		"experiment branch": experimentBranch,
 		"dropped table":     droppedTable,
 		"abandoned archive": abandonedArchive,
+		"failed jobs":       failedJobs,
 	}
 }

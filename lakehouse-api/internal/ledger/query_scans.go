@@ -72,9 +72,28 @@ func listScans(r reading, in *PageByID) (page server.Page[Scan], err error) {
 		return page, err
 	}
 	rows, err := server.Paginate[scanRow](query.Order("id DESC"), in.PageParams)
-	return server.MapPage(rows, func(row scanRow) Scan {
-		return Scan{ID: row.ID, JobID: row.JobID, StartedAt: timeOf(row.StartedMs), FinishedAt: timeOf(row.FinishedMs), Reconciliation: row.Report}
-	}), err
+	return server.MapPage(rows, scanRow.view), err
+}
+
+type scanInput struct {
+	ByID
+	Scan int64 `path:"scan"`
+}
+
+func getScan(r reading, in *scanInput) (Scan, error) {
+	query, err := r.rowsOf("table_scans", in.ID)
+	if err != nil {
+		return Scan{}, err
+	}
+	var row scanRow
+	if err = query.Where("id = ?", in.Scan).Take(&row).Error; errors.Is(err, gorm.ErrRecordNotFound) {
+		err = server.NotFound("table %d has no scan %d", in.ID, in.Scan)
+	}
+	return row.view(), err
+}
+
+func (r scanRow) view() Scan {
+	return Scan{ID: r.ID, JobID: r.JobID, StartedAt: timeOf(r.StartedMs), FinishedAt: timeOf(r.FinishedMs), Reconciliation: r.Report}
 }
 
 // Scannable names a table that the caller may see and that can be scanned, or else an error for the caller.

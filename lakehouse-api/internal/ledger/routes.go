@@ -23,6 +23,7 @@ func (l *Ledger) Register(api *server.API) {
 	get(api, l, "list-partitions", "/tables/{id}/partitions", "List a table's partitions", listPartitions)
 	get(api, l, "list-files", "/tables/{id}/files", "List a table's files", listFiles)
 	get(api, l, "list-scans", "/tables/{id}/scans", "List a table's storage scans, newest first", listScans)
+	get(api, l, "get-scan", "/tables/{id}/scans/{scan}", "Get one of a table's storage scans", getScan)
 	get(api, l, "list-schemas", "/tables/{id}/schemas", "List a table's schemas, newest first", listSchemas)
 	get(api, l, "list-specs", "/tables/{id}/specs", "List a table's partition specs, newest first", listSpecs)
 	get(api, l, "list-changes", "/tables/{id}/changes", "List a table's changes other than commits, newest first", listChanges)

@@ -12,6 +12,7 @@ export async function screensOf(page: Page): Promise<Record<string, string>> {
     await pathOf("ad_impressions"),
     await pathOf("payments"),
   ];
+  const flagged = await pathOf("order_items");
   const [view] = (await get<{ items: View[] }>(page, "/views?q=weekly_revenue")).items;
   return {
     overview: "/",
@@ -20,6 +21,8 @@ export async function screensOf(page: Page): Promise<Record<string, string>> {
     commit: `${tagged}?commit=${(await first<Commit>(`${tagged}/commits`))?.snapshot_id}`,
     partitions: `${evolved}?tab=partitions&period=30d&partition=${(await first<Partition>(`${evolved}/partitions`))?.id}`,
     files: `${shared}?tab=files&by=writer&period=30d`,
+    storage: `${flagged}?tab=storage&period=30d`,
+    orphans: `${flagged}?tab=storage&period=30d&finding=orphans`,
     schema: `${evolved}?tab=schema&period=30d`,
     properties: `${tagged}?tab=properties&period=30d`,
     views: "/views",

@@ -27,6 +27,7 @@ export type Overview = Schemas["Overview"];
 export type Partition = Schemas["Partition"];
 export type Problem = Schemas["Problem"];
 export type Ref = Schemas["Ref"];
+export type Scan = Schemas["Scan"];
 export type Schema = Schemas["Schema"];
 export type Settings = Schemas["Settings"];
 export type SizeBucket = Schemas["SizeBucket"];

@@ -3,19 +3,23 @@ import { useEffect, useRef } from "react";
 import { catalogsQuery } from "@/api/catalogs";
 import { settingsQuery } from "@/api/settings";
 
-/** Figures change only when a sweep ends, so only the catalogs are polled, and the rest reloads then. */
+/** Figures change only when a sweep or a scan ends, so only the catalogs are polled, and the rest reloads then. */
 export function useFreshFigures() {
   const queryClient = useQueryClient();
   const { data: catalogs } = useQuery({
     ...catalogsQuery,
     refetchInterval: ({ state }) =>
-      state.data?.some((catalog) => catalog.active_job) ? 1000 : 15_000,
+      state.data?.some((catalog) => catalog.active_job ?? catalog.active_scan) ? 1000 : 15_000,
   });
   // "Today" comes from the server, and moves on in a tab that is left open.
   useQuery({ ...settingsQuery, refetchInterval: 300_000 });
 
   const lastSweeps = catalogs
-    ?.map(({ last_job, stale }) => [last_job?.finished_at, stale?.since])
+    ?.map(({ last_job, last_scan, stale }) => [
+      last_job?.finished_at,
+      last_scan?.finished_at,
+      stale?.since,
+    ])
     .join();
   const seen = useRef(lastSweeps);
   useEffect(() => {

@@ -20,6 +20,11 @@ export function TableTags({ table }: { table: Table }) {
           {t("quality.name.incomplete")}
         </Tag>
       )}
+      {table.state === "active" && table.last_scan?.flagged && (
+        <Tag tone="warning" why={t("scan.flaggedWhy")}>
+          {t("scan.flagged")}
+        </Tag>
+      )}
     </>
   );
 }

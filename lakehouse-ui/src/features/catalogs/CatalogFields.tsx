@@ -1,4 +1,4 @@
-import { Autocomplete, Radio, Text, Textarea, TextInput } from "@mantine/core";
+import { Radio, Text, Textarea, TextInput } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { oneOf } from "@/app/searchParams";
@@ -9,14 +9,8 @@ import { GroupFields } from "./GroupFields";
 import { catalogTypes, groups } from "./groups";
 import { PairsInput } from "./PairsInput";
 import { type EditorProps, PropertyInput } from "./PropertyInput";
+import { ScheduleInput } from "./ScheduleInput";
 import { StorageFields } from "./StorageFields";
-
-const schedules = {
-  "*/5 * * * *": "every5",
-  "*/15 * * * *": "every15",
-  "0 * * * *": "hourly",
-  "0 2 * * *": "nightly",
-} as const;
 
 interface CatalogFieldsProps extends EditorProps {
   editing: boolean;
@@ -65,27 +59,22 @@ export function CatalogFields({ editing, disabled, ...editor }: CatalogFieldsPro
       </div>
       <StorageFields {...editor} />
       <div className={classes.section} data-divided>
-        <div className={classes.grid} data-compact>
-          <Autocomplete
+        <div className={classes.grid}>
+          <ScheduleInput
+            of="sweep"
             label={t("catalog.schedule")}
             description={t("catalog.scheduleHelp")}
-            placeholder={t("catalog.onRequest")}
-            spellCheck={false}
-            data={Object.keys(schedules)}
-            renderOption={({ option: { value } }) => (
-              <span>
-                <code>{value}</code>{" "}
-                <span className="dimmed">
-                  {t(`catalog.schedules.${schedules[value as keyof typeof schedules]}`)}
-                </span>
-              </span>
-            )}
-            filter={({ options }) =>
-              draft.schedule === "" || draft.schedule in schedules ? options : []
-            }
             error={errors.schedule}
             value={draft.schedule}
             onChange={(schedule) => onChange({ schedule })}
+          />
+          <ScheduleInput
+            of="scan"
+            label={t("scan.schedule")}
+            description={t("scan.scheduleHelp")}
+            error={errors.scan_schedule}
+            value={draft.scanSchedule}
+            onChange={(scanSchedule) => onChange({ scanSchedule })}
           />
           <TimeZoneInput
             label={t("catalog.timeZone")}

@@ -1,4 +1,4 @@
-import { ActionIcon, Button, Group, List, Modal, Stack, Text } from "@mantine/core";
+import { ActionIcon, Box, Button, Group, List, Modal, Stack, Text } from "@mantine/core";
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Database, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
@@ -9,6 +9,8 @@ import type { Catalog } from "@/api/types";
 import { ButtonLink } from "@/components/ButtonLink";
 import { Panel } from "@/components/Panel";
 import { Empty, Failure, Loaded } from "@/components/States";
+import { useJobAction } from "@/features/jobs/queries";
+import { scanCatalog } from "@/features/scans/queries";
 import { useFormat } from "@/format/format";
 import { CatalogTable } from "./CatalogTable";
 
@@ -16,8 +18,19 @@ export function CatalogSettings() {
   const { t } = useTranslation();
   const catalogs = useQuery(catalogsQuery);
   const [removing, setRemoving] = useState<Catalog>();
+  const scan = useJobAction(scanCatalog);
   const actionsOf = (catalog: Catalog) => (
     <>
+      <Button
+        variant="default"
+        size="compact-xs"
+        h={24}
+        fw={500}
+        loading={scan.isPending && scan.variables === catalog.name}
+        onClick={() => scan.mutate(catalog.name)}
+      >
+        {t("scan.now")}
+      </Button>
       <ButtonLink
         variant="default"
         size="compact-xs"
@@ -61,6 +74,11 @@ export function CatalogSettings() {
         </ButtonLink>
       }
     >
+      {scan.error && (
+        <Box px={12} pb={12}>
+          <Failure error={scan.error} />
+        </Box>
+      )}
       <Loaded query={catalogs}>
         {(rows) =>
           rows.length === 0 ? (

@@ -2,7 +2,7 @@ import { Box, Button, Flex, Group } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import type { Catalog } from "@/api/types";
+import type { Catalog, Job } from "@/api/types";
 import { DataTable } from "@/components/DataTable";
 import { Bytes, None, RelativeTime } from "@/components/Figures";
 import { Failure } from "@/components/States";
@@ -72,7 +72,10 @@ export function CatalogTable({ catalogs, actionsOf }: CatalogTableProps) {
             priority: "medium",
             cell: (catalog) => <Bytes value={catalog.charged_bytes} />,
           },
-          { header: t("catalog.lastSweep"), cell: (catalog) => <Sweep catalog={catalog} /> },
+          {
+            header: t("catalog.lastSweep"),
+            cell: (catalog) => <LatestJob job={catalog.active_job ?? catalog.last_job} />,
+          },
           {
             header: t("catalog.schedule"),
             priority: "low",
@@ -87,6 +90,11 @@ export function CatalogTable({ catalogs, actionsOf }: CatalogTableProps) {
             header: t("catalog.nextSweep"),
             priority: "low",
             cell: (catalog) => <RelativeTime value={catalog.next_run_at} />,
+          },
+          {
+            header: t("scan.last"),
+            priority: "low",
+            cell: (catalog) => <LatestJob job={catalog.active_scan ?? catalog.last_scan} />,
           },
           {
             header: t("column.actions"),
@@ -113,13 +121,12 @@ export function CatalogTable({ catalogs, actionsOf }: CatalogTableProps) {
   );
 }
 
-function Sweep({ catalog }: { catalog: Catalog }) {
-  const job = catalog.active_job ?? catalog.last_job;
+function LatestJob({ job }: { job?: Job }) {
   if (!job) return <None />;
   return (
     <Link
       to="/jobs"
-      search={{ catalog: catalog.name, job: job.id }}
+      search={{ catalog: job.catalog, job: job.id }}
       style={{ display: "flex", gap: 8, alignItems: "center" }}
     >
       <JobStatus job={job} />{" "}

@@ -6,6 +6,7 @@ const definition = {
   name: "prod",
   type: "jdbc",
   schedule: "@hourly",
+  scan_schedule: "@weekly",
   time_zone: "Asia/Shanghai",
   allow_writes: true,
   include: ["sales.*", "logs"],

@@ -16,6 +16,7 @@ export interface Pair {
 export interface Draft extends Connection {
   name: string;
   schedule: string;
+  scanSchedule: string;
   timeZone: string;
   include: string;
   exclude: string;
@@ -28,6 +29,7 @@ export function newDraft(timeZone: string): Draft {
     name: "",
     type: "rest",
     schedule: "*/15 * * * *",
+    scanSchedule: "0 3 * * 0",
     timeZone,
     include: "",
     exclude: "",
@@ -63,6 +65,7 @@ export function draftOf(catalog: Catalog): Draft {
     ...withProperties(typeOf(catalog), catalog.properties),
     name: catalog.name,
     schedule: catalog.schedule,
+    scanSchedule: catalog.scan_schedule,
     timeZone: catalog.time_zone,
     include: catalog.include.join("\n"),
     exclude: catalog.exclude.join("\n"),
@@ -98,6 +101,7 @@ export function definitionOf(draft: Draft, saved?: Catalog): Definition {
     name: draft.name.trim(),
     type: saved && typeOf(saved) === draft.type ? saved.type : draft.type,
     schedule: draft.schedule.trim(),
+    scan_schedule: draft.scanSchedule.trim(),
     time_zone: draft.timeZone.trim(),
     // The form has no control for this, so an edit must not reset it.
     allow_writes: saved?.allow_writes,

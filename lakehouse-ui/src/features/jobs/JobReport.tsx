@@ -8,6 +8,21 @@ import { useFormat } from "@/format/format";
 import { JobProgress, JobStatus, useOutcome } from "./JobStatus";
 import { cancelJob, isActive, retryJob, useJobAction } from "./queries";
 
+const wordsOf = {
+  sweep: {
+    failed: "job.failed",
+    cancel: "job.cancel",
+    note: "job.failuresNote",
+    some: "job.someFailures",
+  },
+  scan: {
+    failed: "scan.job.failed",
+    cancel: "scan.job.cancel",
+    note: "scan.job.failuresNote",
+    some: "scan.job.someFailures",
+  },
+} as const;
+
 /** A job's progress, what went wrong in it, and what can be done about that. */
 export function JobReport({ job }: { job: Job }) {
   const { t } = useTranslation();
@@ -16,6 +31,7 @@ export function JobReport({ job }: { job: Job }) {
   const stopped = job.state === "failed" || job.state === "cancelled";
   const action = useJobAction(stopped ? retryJob : cancelJob);
   const { done, total, failed, failures } = job.progress;
+  const words = wordsOf[job.kind === "sweep" ? "sweep" : "scan"];
 
   return (
     <Stack gap={12}>
@@ -33,7 +49,7 @@ export function JobReport({ job }: { job: Job }) {
               ? t("job.retryingAt", { time: format.instant(job.retry_at) })
               : isActive(job)
                 ? t("job.attemptFailed")
-                : t("job.failed")
+                : t(words.failed)
           }
         >
           {job.error}
@@ -49,7 +65,7 @@ export function JobReport({ job }: { job: Job }) {
               disabled={isActive(job) && job.cancel_requested}
               onClick={() => action.mutate(job.id)}
             >
-              {stopped ? t("job.retry") : t("job.cancel")}
+              {stopped ? t("job.retry") : t(words.cancel)}
             </Button>
           )}
           {(job.error || failed > 0) && (
@@ -67,8 +83,8 @@ export function JobReport({ job }: { job: Job }) {
             </Title>
             <Text c="dimmed">
               {failed > failures.length
-                ? t("job.someFailures", { shown: failures.length, total: failed })
-                : t("job.failuresNote")}
+                ? t(words.some, { shown: failures.length, total: failed })
+                : t(words.note)}
             </Text>
           </div>
           {failures.map(({ table, message }) => (

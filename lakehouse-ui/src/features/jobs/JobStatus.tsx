@@ -3,6 +3,7 @@ import { Ban, Check, Clock, LoaderCircle, TriangleAlert, X } from "lucide-react"
 import { useTranslation } from "react-i18next";
 import type { Job } from "@/api/types";
 import { Tag } from "@/components/Tag";
+import { useFormat } from "@/format/format";
 
 const looks = {
   queued: { tone: "neutral", icon: Clock },
@@ -36,10 +37,29 @@ export function JobProgress({ job: { state, progress }, width }: { job: Job; wid
   return <Progress size="sm" w={width} value={percent} aria-label={t("job.progress")} />;
 }
 
-/** What a sweep found, such as "3 changed · 1 failed". */
+export function useJobName() {
+  const { t } = useTranslation();
+  return ({ id, kind }: Job) =>
+    kind === "sweep" ? t("job.name", { id }) : t("scan.job.name", { id });
+}
+
+/** What a job found, such as "3 changed · 1 failed". */
 export function useOutcome() {
   const { t } = useTranslation();
-  return ({ state, progress }: Job) => {
+  const format = useFormat();
+  return ({ kind, state, progress }: Job) => {
+    if (kind !== "sweep") {
+      const { changed, flagged, failed, listed_files, listed_bytes = 0 } = progress;
+      return [
+        changed > 0 && kind === "scan" && t("scan.job.scanned", { count: changed }),
+        flagged && t("scan.job.flagged", { count: flagged }),
+        failed > 0 && t("job.outcome.failed", { count: failed }),
+        listed_files &&
+          t("scan.job.listed", { count: listed_files, size: format.bytes(listed_bytes) }),
+      ]
+        .filter(Boolean)
+        .join(" · ");
+    }
     const parts = (["changed", "incomplete", "failed", "dropped"] as const)
       .filter((name) => progress[name] > 0)
       .map((name) => t(`job.outcome.${name}`, { count: progress[name] }));

@@ -18,26 +18,30 @@ import { PagedTable } from "@/components/PagedTable";
 import { Panel, Toolbar } from "@/components/Panel";
 import { SidePanel } from "@/components/SidePanel";
 import { Empty, Failure, Loaded } from "@/components/States";
+import { scanCatalog } from "@/features/scans/queries";
 import { useFormat } from "@/format/format";
 import { JobReport } from "./JobReport";
-import { JobProgress, JobStatus, useOutcome } from "./JobStatus";
+import { JobProgress, JobStatus, useJobName, useOutcome } from "./JobStatus";
 import { collectNow, isActive, jobQuery, useJobAction } from "./queries";
-import { type JobsSearch, jobStates } from "./search";
+import { type JobsSearch, jobKinds, jobStates } from "./search";
 
 const route = getRouteApi("/shell/jobs");
 
 export function JobsPage() {
   const { t } = useTranslation();
-  const { catalog, state, job: open } = route.useSearch();
+  const { catalog, kind, state, job: open } = route.useSearch();
   const update = useSearchUpdate<JobsSearch>();
   const list = usePagedList(
-    ["jobs", { catalog, state }],
-    (page) => unwrap(api.GET("/jobs", { params: { query: { catalog, state, ...page } } })),
+    ["jobs", { catalog, kind, state }],
+    (page) => unwrap(api.GET("/jobs", { params: { query: { catalog, kind, state, ...page } } })),
     { refreshMs: (jobs) => (jobs.some(isActive) ? 1000 : 10_000) },
   );
   const names = useQuery(catalogsQuery).data?.map(({ name }) => name) ?? [];
   const collect = useJobAction(collectNow);
+  const scan = useJobAction(scanCatalog);
   const columns = useColumns();
+  const nameOf = useJobName();
+  const opened = useQuery({ ...jobQuery(open ?? 0), enabled: open !== undefined }).data;
 
   return (
     <Page
@@ -45,13 +49,19 @@ export function JobsPage() {
       actions={
         catalog &&
         names.includes(catalog) && (
-          <Button loading={collect.isPending} onClick={() => collect.mutate(catalog)}>
-            {t("catalog.collect")}
-          </Button>
+          <>
+            <Button variant="default" loading={scan.isPending} onClick={() => scan.mutate(catalog)}>
+              {t("scan.now")}
+            </Button>
+            <Button loading={collect.isPending} onClick={() => collect.mutate(catalog)}>
+              {t("catalog.collect")}
+            </Button>
+          </>
         )
       }
     >
       {collect.error && <Failure error={collect.error} />}
+      {scan.error && <Failure error={scan.error} />}
       <Panel flush>
         <Toolbar>
           <ChoiceFilter
@@ -63,6 +73,13 @@ export function JobsPage() {
             }))}
             value={catalog}
             onChange={(catalog) => update({ catalog })}
+          />
+          <ChoiceFilter
+            label={t("scan.job.kind")}
+            any={t("scan.job.anyKind")}
+            options={jobKinds.map((value) => ({ value, label: t(`scan.job.kinds.${value}`) }))}
+            value={kind}
+            onChange={(kind) => update({ kind })}
           />
           <ChoiceFilter
             label={t("column.state")}
@@ -80,7 +97,7 @@ export function JobsPage() {
           rowsOpen
           isSelected={(job) => job.id === open}
           empty={
-            catalog || state ? (
+            catalog || kind || state ? (
               <Empty icon={ListChecks} title={t("list.noMatch")} advice={t("list.noMatchAdvice")} />
             ) : (
               <Empty
@@ -94,13 +111,25 @@ export function JobsPage() {
         />
       </Panel>
       <SidePanel
-        title={t("job.name", { id: open ?? "" })}
+        title={opened ? nameOf(opened) : t("column.job")}
         opened={open !== undefined}
         onClose={() => update({ job: undefined })}
       >
         {open !== undefined && <JobDetails id={open} />}
       </SidePanel>
     </Page>
+  );
+}
+
+function Subject({ job: { catalog, table } }: { job: Job }) {
+  if (!table) return catalog;
+  return (
+    <>
+      {catalog} ·{" "}
+      <Link to="/tables/$tableId" params={{ tableId: table.id }} search={{ tab: "storage" }}>
+        {table.name}
+      </Link>
+    </>
   );
 }
 
@@ -114,21 +143,22 @@ function useColumns(): Column<Job>[] {
   const { t } = useTranslation();
   const format = useFormat();
   const outcomeOf = useOutcome();
+  const nameOf = useJobName();
   return [
     {
       header: t("column.job"),
-      cell: ({ id }) => (
+      cell: (job) => (
         <Link
           from="/jobs"
-          search={(search) => ({ ...search, job: id })}
+          search={(search) => ({ ...search, job: job.id })}
           resetScroll={false}
           className="strong"
         >
-          {t("job.name", { id })}
+          {nameOf(job)}
         </Link>
       ),
     },
-    { header: t("dimension.catalog"), cell: (job) => job.catalog },
+    { header: t("dimension.catalog"), cell: (job) => <Subject job={job} /> },
     { header: t("column.state"), cell: (job) => <JobStatus job={job} /> },
     {
       header: t("nav.tables"),
@@ -171,7 +201,9 @@ function JobDetails({ id }: { id: number }) {
       {(job) => (
         <>
           <Facts>
-            <Fact label={t("dimension.catalog")}>{job.catalog}</Fact>
+            <Fact label={t("dimension.catalog")}>
+              <Subject job={job} />
+            </Fact>
             <Fact label={t("job.trigger")}>{t(`job.triggers.${job.trigger}`)}</Fact>
             <Fact label={t("job.attempt")}>
               {job.attempt} / {job.max_attempts}

@@ -10,6 +10,7 @@ import { Page } from "@/components/Page";
 import { Loaded } from "@/components/States";
 import { TableTags } from "@/components/TableTags";
 import { Tag } from "@/components/Tag";
+import { StorageTab } from "@/features/scans/StorageTab";
 import { useFormat } from "@/format/format";
 import { CommitDrawer } from "./CommitDrawer";
 import { CommitsTab } from "./CommitsTab";
@@ -28,6 +29,7 @@ const tabViews = {
   commits: CommitsTab,
   partitions: PartitionsTab,
   files: FilesTab,
+  storage: StorageTab,
   schema: SchemaTab,
   properties: PropertiesTab,
 };

@@ -1,8 +1,9 @@
 import { day, integer, oneOf, snapshotId, text } from "@/app/searchParams";
 import { type ByteClass, byteClasses } from "@/components/byteClasses";
+import { type FindingName, findings } from "@/features/scans/findings";
 import { type PeriodSearch, readPeriod } from "@/format/period";
 
-export const tabs = ["commits", "partitions", "files", "schema", "properties"] as const;
+export const tabs = ["commits", "partitions", "files", "storage", "schema", "properties"] as const;
 export const stackings = ["class", "writer", "partition"] as const;
 export const operations = ["append", "overwrite", "delete", "replace"] as const;
 export const partitionSorts = ["name", "bytes", "files", "records"] as const;
@@ -28,6 +29,9 @@ export interface TableSearch extends PeriodSearch {
   snapshot?: string;
   partition?: number;
   class?: ByteClass;
+  /** The scan that is shown, if not the latest, and its finding whose files are open. */
+  scan?: number;
+  finding?: FindingName;
   schema?: number;
   kind?: (typeof changeKinds)[number];
 }
@@ -48,6 +52,8 @@ export function readTableSearch(raw: Record<string, unknown>): TableSearch {
     snapshot: snapshotId(raw.snapshot),
     partition: integer(raw.partition),
     class: oneOf(raw.class, byteClasses),
+    scan: integer(raw.scan),
+    finding: oneOf(raw.finding, findings),
     schema: integer(raw.schema),
     kind: oneOf(raw.kind, changeKinds),
   };

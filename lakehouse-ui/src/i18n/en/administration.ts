@@ -111,6 +111,7 @@ export const administration = {
     someFailures:
       "The first {{shown, number}} of {{total, number}}. The next sweep tries them all again.",
     none: "No jobs yet",
-    noneAdvice: "A job runs each time a catalog is collected, on its schedule or on request.",
+    noneAdvice:
+      "A job runs each time a catalog is collected or scanned, on its schedule or on request.",
   },
 } as const;

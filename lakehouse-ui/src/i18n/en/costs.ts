@@ -132,7 +132,7 @@ export const costs = {
     monthToDate: "This month so far",
     reclaimable: "Reclaimable",
     reclaimableHint:
-      "Pinned, history and estimated orphan bytes: what no current snapshot needs. Freeing them gives up time travel and tags.",
+      "Pinned, history and orphan bytes: what no current snapshot needs. Freeing them gives up time travel and tags.",
     lists: {
       movers: {
         title: "Biggest movers",

@@ -7,6 +7,7 @@ import { engines } from "./engines";
 import { imports } from "./imports";
 import { naming } from "./naming";
 import { prices } from "./prices";
+import { scans } from "./scans";
 import { tables } from "./tables";
 import { views } from "./views";
 
@@ -17,6 +18,7 @@ export const en = {
   ...naming,
   ...imports,
   ...tables,
+  ...scans,
   ...views,
   ...administration,
   ...catalogs,

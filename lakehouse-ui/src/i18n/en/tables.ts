@@ -26,6 +26,7 @@ export const tables = {
       commits: "Commits",
       partitions: "Partitions",
       files: "Files",
+      storage: "Storage",
       schema: "Schema",
       properties: "Properties",
     },

@@ -110,6 +110,6 @@ export const administration: Translation<typeof english> = {
     failuresNote: "这些表保留上次的数据，下次采集时会重试。",
     someFailures: "共 {{total, number}} 张，显示前 {{shown, number}} 张。下次采集时会全部重试。",
     none: "还没有任务",
-    noneAdvice: "每次定时或手动采集数据目录都会产生一个任务。",
+    noneAdvice: "每次定时或手动采集、扫描都会产生一个任务。",
   },
 };

@@ -28,6 +28,8 @@ export const catalogs: Translation<typeof english> = {
       every15: "每 15 分钟",
       hourly: "每小时",
       nightly: "每天 02:00",
+      weekly: "每周日 03:00",
+      monthly: "每月 28 日 03:00",
     },
     timeZone: "计划时区",
     timeZoneHelp: "Cron 表达式中的时间按此时区解释。",

@@ -131,7 +131,7 @@ export const costs: Translation<typeof english> = {
     monthToDate: "本月累计",
     reclaimable: "可回收",
     reclaimableHint:
-      "引用保留、历史数据和估算的孤儿文件，即当前快照不需要的字节。释放它们意味着放弃时间旅行和标签。",
+      "引用保留、历史数据和孤儿文件，即当前快照不需要的字节。释放它们意味着放弃时间旅行和标签。",
     lists: {
       movers: {
         title: "变化最大",

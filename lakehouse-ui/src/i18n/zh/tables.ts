@@ -28,6 +28,7 @@ export const tables: Translation<typeof english> = {
       commits: "提交",
       partitions: "分区",
       files: "文件",
+      storage: "存储",
       schema: "表结构",
       properties: "属性",
     },

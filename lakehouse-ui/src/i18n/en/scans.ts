@@ -1,0 +1,108 @@
+export const scans = {
+  scan: {
+    now: "Scan now",
+    running: "Listing storage",
+    failed: "The last scan failed, and changed nothing",
+    none: "Storage has not been scanned",
+    noneAdvice:
+      "A scan lists the table's folders and compares them with its metadata. It finds orphans and missing files, and only reads.",
+    notScannable: "Only a table that is being collected can be scanned.",
+    flagged: "Flagged",
+    flaggedWhy:
+      "At its last scan, orphan, missing and mismatched bytes were over 5% of those in storage. See its Storage tab.",
+    verdict: {
+      clean: "Storage agrees with the table, to the byte",
+      small: "{{size}} ({{share}}) is orphaned, missing or mismatched",
+      flagged: "Flagged: {{size}} ({{share}}) is orphaned, missing or mismatched",
+    },
+    liveMissing_one: "{{count, number}} live file is missing, so queries that read it fail.",
+    liveMissing_other: "{{count, number}} live files are missing, so queries that read them fail.",
+    asOf: "As listed on {{time}}.",
+    showLatest: "Show the latest scan",
+    listed: "In storage",
+    listedNote_one: "{{size}} in {{count, number}} file",
+    listedNote_other: "{{size}} in {{count, number}} files",
+    amount_one: "{{count, number}} file, {{size}}",
+    amount_other: "{{count, number}} files, {{size}}",
+    share: "Share",
+    cost: "Cost",
+    folders: "Listed",
+    storageClasses: "Storage classes",
+    standard: "Standard",
+    findings: "Findings",
+    findingsNote: "Open one to see its files",
+    discrepancy: "Discrepancy",
+    setAside: "Set aside, and not charged here",
+    found: "Found",
+    largest: "The largest files",
+    noExamples: "Only a table's three latest scans keep paths.",
+    sizes: "{{stored, number}} bytes in storage, {{recorded, number}} in the metadata",
+    allOrphans: "List all orphans",
+    finding: {
+      orphans: {
+        name: "Orphans",
+        about: "In storage, but reached by no snapshot. The table pays for them.",
+        advice:
+          "Failed jobs and expiries that deleted nothing leave them; so does a job that has not committed yet. An engine's remove_orphan_files deletes them, and the next scan ends the charge.",
+      },
+      missing: {
+        name: "Missing",
+        about: "The table reaches these files, but storage does not have them.",
+        advice:
+          "Look for a lifecycle rule or a clean-up job. Restore the files, or delete them from the table. They are charged until then.",
+      },
+      mismatched: {
+        name: "Size mismatches",
+        about: "Stored at another size than the metadata records. The size is the difference.",
+        advice: "The file was overwritten or cut short. It is charged at the recorded size.",
+      },
+      outside: {
+        name: "Outside the location",
+        about: "The table reaches these files, which lie beyond its location and write paths.",
+        advice: "They are usually imported. They are charged, but a scan does not check them.",
+      },
+      other_tables: {
+        name: "Other tables' files",
+        about: "In these folders, but another table's: nested here, or sharing them.",
+        advice: "They are counted with that table.",
+      },
+      changing: {
+        name: "Changed during the scan",
+        about: "Written or released while storage was being listed.",
+        advice: "The next scan settles them.",
+      },
+      undecided: {
+        name: "Undecided",
+        about:
+          "An unreadable snapshot or table might reach these files, or they lie behind a symbolic link.",
+        advice: "Do not delete them. Cure what cannot be read, then scan again.",
+      },
+      checksums: {
+        name: "Checksums and markers",
+        about: "Hadoop's hidden .crc files, and empty folder markers.",
+        advice: "They belong to the file system, and are never orphans.",
+      },
+    },
+    history: "Scans",
+    newOrphans: "Newly found",
+    endedOrphans: "Gone",
+    last: "Last scan",
+    schedule: "Scan schedule",
+    scheduleHelp: "Lists storage, which a cloud bills by request. Empty for none.",
+    job: {
+      name: "Scan #{{id}}",
+      scanned: "{{count, number}} scanned",
+      flagged: "{{count, number}} flagged",
+      listed_one: "{{count, number}} file listed ({{size}})",
+      listed_other: "{{count, number}} files listed ({{size}})",
+      failed: "The scan failed; the tables that it had not finished are unchanged",
+      cancel: "Cancel the scan",
+      failuresNote: "They keep their last figures, and the next scan tries them again.",
+      someFailures:
+        "The first {{shown, number}} of {{total, number}}. The next scan tries them all again.",
+      kind: "Kind",
+      anyKind: "Any kind",
+      kinds: { sweep: "Sweeps", scan: "Catalog scans", table_scan: "Table scans" },
+    },
+  },
+} as const;
