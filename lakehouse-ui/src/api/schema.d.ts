@@ -468,6 +468,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/other-bytes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Add up what is billed beside the Iceberg tables */
+        get: operations["get-other-bytes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/other-bytes/piles": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the piles of other bytes */
+        get: operations["list-piles"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/other-bytes/piles/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a pile and its history */
+        get: operations["get-pile"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/other-tables": {
         parameters: {
             query?: never;
@@ -655,6 +706,23 @@ export interface paths {
         };
         /** List stores' list prices, to check and start a price book from */
         get: operations["list-price-presets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/retention": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Work out what keeping fewer days would free in a namespace */
+        get: operations["list-retention"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1083,6 +1151,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/tables/{id}/refs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the bytes that each branch and tag keeps from an expiry */
+        get: operations["list-refs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tables/{id}/retention": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Work out what keeping fewer days of a table's snapshots would free */
+        get: operations["get-retention"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/tables/{id}/scan": {
         parameters: {
             query?: never;
@@ -1112,6 +1214,23 @@ export interface paths {
         };
         /** List a table's storage scans, newest first */
         get: operations["list-scans"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tables/{id}/scans/{scan}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get one of a table's storage scans */
+        get: operations["get-scan"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2177,6 +2296,18 @@ export interface components {
             /** Format: int64 */
             pinned: number;
         };
+        ListingGap: {
+            /** Format: int64 */
+            folders: number;
+            /** @enum {string} */
+            listing: "files" | "old_versions" | "unfinished_uploads" | "trash";
+            /** @description That of the first folder. */
+            message: string;
+            /** @description The first 20 folders. */
+            paths: string[];
+            /** @enum {string} */
+            reason: "refused" | "unsupported" | "failed";
+        };
         MappedRun: {
             job: string;
             /** Format: date-time */
@@ -2275,6 +2406,44 @@ export interface components {
             /** @description Send back the one that was read, to be refused if someone else has changed the rules since. */
             revision?: string;
             rules: components["schemas"]["NamingRule"][];
+        };
+        OtherBytes: {
+            /**
+             * Format: int64
+             * @description Held now. Null until a scan has listed something.
+             */
+            bytes: number | null;
+            currency: string;
+            /** Format: date */
+            from: string;
+            kinds: components["schemas"]["OtherBytesKind"][];
+            /** @description Cost a month of bytes. */
+            run_rate: string;
+            /** @description The last of each catalog that has had one. */
+            scans: components["schemas"]["WarehouseScan"][];
+            /**
+             * Format: date
+             * @description Exclusive.
+             */
+            to: string;
+            /** @description Cost in the period. */
+            total: string;
+        };
+        OtherBytesKind: {
+            /**
+             * Format: int64
+             * @description Held now. Null if none is known and something could not be listed, or nothing was scanned.
+             */
+            bytes: number | null;
+            /** @enum {string} */
+            kind: "dropped_table" | "untracked_table" | "other_table" | "old_versions" | "unfinished_uploads" | "trash" | "unclaimed";
+            /** @description Some folders could not be listed, so there may be more. */
+            partial: boolean;
+            /** Format: int64 */
+            piles: number;
+            points: components["schemas"]["PilePoint"][];
+            run_rate: string;
+            total: string;
         };
         OtherTable: {
             catalog: string;
@@ -2715,8 +2884,28 @@ export interface components {
              */
             total: number;
         };
+        PagePile: {
+            items: components["schemas"]["Pile"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
         PagePricePreset: {
             items: components["schemas"]["PricePreset"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
+        PageRefHolding: {
+            items: components["schemas"]["RefHolding"][];
             /** @description Pass it as cursor for the next page. Null on the last. */
             next_cursor: string | null;
             /**
@@ -2890,6 +3079,106 @@ export interface components {
             current_password: string;
             new_password: string;
         };
+        Pile: {
+            /** Format: int64 */
+            bytes: number;
+            /** @description The one whose scan saw it last. */
+            catalog: string;
+            /**
+             * Format: date-time
+             * @description Set once it is gone, or is a tracked table's.
+             */
+            ended_at: string | null;
+            /** Format: int64 */
+            files: number;
+            /** @description That table's format, from its catalog or from signs in its folder. */
+            format?: string;
+            /** Format: int64 */
+            id: number;
+            /** @enum {string} */
+            kind: "dropped_table" | "untracked_table" | "other_table" | "old_versions" | "unfinished_uploads" | "trash" | "unclaimed";
+            /** @description The name of a table of another format, if a catalog lists it. */
+            name?: string;
+            /**
+             * Format: date-time
+             * @description The latest modification time of its files.
+             */
+            newest_at: string | null;
+            /** @description For trash, where the files were deleted from. */
+            path: string;
+            run_rate: string;
+            /**
+             * Format: date-time
+             * @description When its folder was last listed.
+             */
+            seen_at: string;
+            /** @description Only the files directly in the folder. */
+            shallow: boolean;
+            /** @description The Iceberg table whose location it is. */
+            table?: components["schemas"]["PileTable"];
+        };
+        PileDetail: {
+            /** Format: int64 */
+            bytes: number;
+            /** @description The one whose scan saw it last. */
+            catalog: string;
+            /**
+             * Format: date-time
+             * @description Set once it is gone, or is a tracked table's.
+             */
+            ended_at: string | null;
+            /** Format: int64 */
+            files: number;
+            /** @description That table's format, from its catalog or from signs in its folder. */
+            format?: string;
+            /** Format: int64 */
+            id: number;
+            /** @enum {string} */
+            kind: "dropped_table" | "untracked_table" | "other_table" | "old_versions" | "unfinished_uploads" | "trash" | "unclaimed";
+            /** @description The name of a table of another format, if a catalog lists it. */
+            name?: string;
+            /**
+             * Format: date-time
+             * @description The latest modification time of its files.
+             */
+            newest_at: string | null;
+            /** @description For trash, where the files were deleted from. */
+            path: string;
+            points: components["schemas"]["PilePoint"][];
+            run_rate: string;
+            /**
+             * Format: date-time
+             * @description When its folder was last listed.
+             */
+            seen_at: string;
+            /** @description Only the files directly in the folder. */
+            shallow: boolean;
+            /** @description Bytes by storage class. The standard one has the empty name. */
+            storage_classes: {
+                [key: string]: number;
+            };
+            /** @description The Iceberg table whose location it is. */
+            table?: components["schemas"]["PileTable"];
+            /** @description Cost in the period. */
+            total: string;
+        };
+        PilePoint: {
+            /**
+             * Format: int64
+             * @description Held at the end of the step, or now.
+             */
+            bytes: number;
+            cost: string;
+            /** Format: date */
+            date: string;
+        };
+        PileTable: {
+            catalog: string;
+            /** Format: int64 */
+            id: number;
+            name: string;
+            namespace: string[];
+        };
         Placeholder: {
             /** @description It stands for a part of the property, such as the password in an address. */
             part: boolean;
@@ -3029,6 +3318,43 @@ export interface components {
             /** @enum {string} */
             type: "branch" | "tag";
         };
+        RefHolding: {
+            /**
+             * Format: int64
+             * @description Kept by nothing else.
+             */
+            alone_bytes: number;
+            alone_run_rate: string;
+            /** Format: date-time */
+            committed_at: string | null;
+            /** Format: int64 */
+            max_ref_age_ms?: number;
+            /** Format: int64 */
+            max_snapshot_age_ms?: number;
+            /** Format: int64 */
+            min_snapshots_to_keep?: number;
+            name: string;
+            /** @description It is past its maximum age, so the expiry removes it and it keeps nothing. */
+            removed: boolean;
+            snapshot_id: string;
+            /**
+             * Format: int64
+             * @description The snapshots that it keeps.
+             */
+            snapshots: number;
+            /** @enum {string} */
+            type: "branch" | "tag";
+            /**
+             * Format: int64
+             * @description Kept by main too.
+             */
+            with_main_bytes: number;
+            /**
+             * Format: int64
+             * @description Not in with_main_bytes, and kept too by another ref, a young snapshot on no ref, or another table.
+             */
+            with_others_bytes: number;
+        };
         Registration: {
             catalog: string;
             /** @description It points at another metadata file. */
@@ -3073,6 +3399,76 @@ export interface components {
              */
             writers: number;
         };
+        Retention: {
+            /**
+             * @description Why no expiry can be worked out, or would run. There are then no scenarios.
+             * @enum {string}
+             */
+            blocked?: "gc_disabled" | "bad_property" | "newer_format" | "not_tracked";
+            /** @description A snapshot is unreadable, or the table is stale. Files that such a snapshot might reach are not counted. */
+            incomplete: boolean;
+            /** @description The property that is wrong. */
+            problem?: string;
+            /** @description The table's own settings, and then each number of days. */
+            scenarios: components["schemas"]["RetentionScenario"][];
+            table: components["schemas"]["TableRef"];
+        };
+        RetentionPage: {
+            /**
+             * Format: int64
+             * @description The tables that this page covers. Those that would expire nothing and are not blocked are no items.
+             */
+            examined: number;
+            items: components["schemas"]["Retention"][];
+            /** @description Pass it as cursor for the next page. Null on the last. */
+            next_cursor: string | null;
+            /** @description The sums for this page. */
+            savings: components["schemas"]["Saving"][];
+            /**
+             * Format: int64
+             * @description The items in all pages.
+             */
+            total: number;
+        };
+        RetentionScenario: {
+            /** Format: int64 */
+            bytes: number;
+            /**
+             * Format: int64
+             * @description The days kept. Null for each table's own settings.
+             */
+            days: number | null;
+            /** Format: int64 */
+            expired_snapshots: number;
+            /** Format: int64 */
+            files: number;
+            /** Format: int64 */
+            kept_snapshots: number;
+            /**
+             * Format: int64
+             * @description The part of bytes that is manifests, manifest lists and statistics.
+             */
+            metadata_bytes: number;
+            /**
+             * Format: date-time
+             * @description What to pass to expire_snapshots.
+             */
+            older_than: string;
+            /**
+             * Format: date-time
+             * @description The oldest snapshot that main would keep.
+             */
+            oldest_kept_at: string | null;
+            /** @description Branches and tags that are past their maximum age. */
+            removed_refs: string[];
+            /** @description Cost a month of bytes. */
+            run_rate: string;
+            /**
+             * Format: int64
+             * @description Not in bytes: files that the expiry would delete although another table reaches them.
+             */
+            shared_bytes: number;
+        };
         Run: {
             /** Format: int64 */
             commits: number;
@@ -3095,6 +3491,31 @@ export interface components {
         };
         RunMappings: {
             mappings: components["schemas"]["RunMapping"][];
+        };
+        Saving: {
+            /** Format: int64 */
+            bytes: number;
+            /**
+             * Format: int64
+             * @description The days kept. Null for each table's own settings.
+             */
+            days: number | null;
+            /** Format: int64 */
+            expired_snapshots: number;
+            /** Format: int64 */
+            files: number;
+            /**
+             * Format: int64
+             * @description The part of bytes that is manifests, manifest lists and statistics.
+             */
+            metadata_bytes: number;
+            /** @description Cost a month of bytes. */
+            run_rate: string;
+            /**
+             * Format: int64
+             * @description Not in bytes: files that the expiry would delete although another table reaches them.
+             */
+            shared_bytes: number;
         };
         Scan: {
             bytes: components["schemas"]["ListedBytes"];
@@ -3806,6 +4227,21 @@ export interface components {
              * @description All teams, unless given. Leave it out to waive both sides of a change of owner.
              */
             team_id?: number;
+        };
+        WarehouseScan: {
+            catalog: string;
+            /** Format: date-time */
+            finished_at: string;
+            /**
+             * Format: int64
+             * @description The warehouses, and the locations of tables outside them.
+             */
+            folders: number;
+            gaps: components["schemas"]["ListingGap"][];
+            /** Format: date-time */
+            started_at: string;
+            /** @description Empty if none is known; only the tables' own locations were then listed. */
+            warehouses: string[];
         };
         Writer: {
             /** Format: int64 */
@@ -4976,6 +5412,122 @@ export interface operations {
             };
         };
     };
+    "get-other-bytes": {
+        parameters: {
+            query?: {
+                /** @description 30 days before to, unless given. */
+                from?: string;
+                /** @description Exclusive. Tomorrow, unless given. */
+                to?: string;
+                step?: "day" | "month";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OtherBytes"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-piles": {
+        parameters: {
+            query?: {
+                kind?: "dropped_table" | "untracked_table" | "other_table" | "old_versions" | "unfinished_uploads" | "trash" | "unclaimed";
+                /** @description The one whose scan saw them last. */
+                catalog?: string;
+                /** @description A table's id. */
+                table?: number;
+                /** @description Words that the path or the name holds, in any letter case. */
+                q?: string;
+                state?: "present" | "ended" | "all";
+                sort?: "bytes" | "files" | "path" | "newest";
+                /** @description Paths ascend and figures descend unless this says otherwise. */
+                order?: "asc" | "desc";
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PagePile"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-pile": {
+        parameters: {
+            query?: {
+                /** @description 30 days before to, unless given. */
+                from?: string;
+                /** @description Exclusive. Tomorrow, unless given. */
+                to?: string;
+                step?: "day" | "month";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PileDetail"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "list-other-tables": {
         parameters: {
             query?: {
@@ -5506,6 +6058,46 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PagePricePreset"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-retention": {
+        parameters: {
+            query?: {
+                catalog?: string;
+                /** @description One for each level. Namespaces under it are included. */
+                namespace?: string[];
+                /** @description Days of snapshots to keep, one for each scenario. 1, 3, 7 and 30 unless given. */
+                days?: number[];
+                /** @description Snapshots that each branch keeps however old. The table's own setting unless given. */
+                retain_last?: number;
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RetentionPage"];
                 };
             };
             /** @description Error */
@@ -6514,6 +7106,80 @@ export interface operations {
             };
         };
     };
+    "list-refs": {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+                /** @description Days of snapshots to keep. The table's own settings unless given. */
+                days?: number;
+                retain_last?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageRefHolding"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-retention": {
+        parameters: {
+            query?: {
+                /** @description Days of snapshots to keep, one for each scenario. 1, 3, 7 and 30 unless given. */
+                days?: number[];
+                /** @description Snapshots that each branch keeps however old. The table's own setting unless given. */
+                retain_last?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Retention"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "scan-table": {
         parameters: {
             query?: never;
@@ -6567,6 +7233,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PageScan"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-scan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+                scan: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Scan"];
                 };
             };
             /** @description Error */
