@@ -8,6 +8,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"lakehouse/api/internal/server"
+	"lakehouse/api/internal/teams"
 	"lakehouse/common/cost"
 )
 
@@ -84,11 +85,14 @@ func (s *Service) postAdjustment(ctx context.Context, in *monthBody[AdjustmentRe
 
 func (d *desk) checkAdjustment(month cost.Day, wanted AdjustmentRequest) (row adjustmentRow, err error) {
 	row = adjustmentRow{Month: month, ForMonth: month, TeamID: wanted.TeamID, CreatedBy: d.username(), CreatedMs: d.nowMs}
-	teams, err := d.teamNames()
+	if err := teams.Lock(d.tx); err != nil {
+		return row, err
+	}
+	names, err := d.teamNames()
 	if err != nil {
 		return row, err
 	}
-	if row.TeamName = teams[wanted.TeamID]; row.TeamName == "" || wanted.TeamID < 0 {
+	if row.TeamName = names[wanted.TeamID]; row.TeamName == "" || wanted.TeamID < 0 {
 		return row, server.Invalid("body.team_id", "there is no team %d", wanted.TeamID)
 	}
 	amount, err := d.parseAmount("body.amount", wanted.Amount)

@@ -44,6 +44,8 @@ func (t timeline[T]) days() (days []cost.Day) {
 
 type place struct{ catalog, namespace, name string }
 
+func (p place) inCatalog() string { return strings.TrimPrefix(p.namespace+"."+p.name, ".") }
+
 // past is what rules look at, day by day, so that a rename or a new property changes no earlier day's owner.
 type past struct {
 	place      timeline[place]

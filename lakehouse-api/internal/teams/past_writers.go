@@ -12,8 +12,6 @@ import (
 	"lakehouse/common/cost"
 )
 
-func (p place) inCatalog() string { return strings.TrimPrefix(p.namespace+"."+p.name, ".") }
-
 // writerPasts leaves out the unknown writer, which belongs to no team.
 func writerPasts(tx *gorm.DB, ids []int64, _ []rule) (map[int64]*past, error) {
 	var rows []struct {

@@ -16,14 +16,15 @@ type rule struct {
 	team     int64
 	from, to cost.Day
 
-	catalog, namespace, name, value, writer pattern
-	encoded                                 string
+	catalog, namespace, value, writer pattern
+	name                              namePattern
+	encoded                           string
 }
 
 func newRule(id int64, conditions OwnerConditions, team int64, from, to cost.Day) rule {
 	return rule{
 		id: id, conditions: conditions, team: team, from: from, to: to, encoded: conditions.encode(),
-		catalog: compilePattern(conditions.Catalog), namespace: compilePattern(conditions.Namespace), name: compilePattern(conditions.Name),
+		catalog: compilePattern(conditions.Catalog), namespace: compileNamespaces(conditions.Namespace), name: compileNames(conditions.Name),
 		value: compilePattern(conditions.Value), writer: compilePattern(conditions.Writer),
 	}
 }
@@ -41,7 +42,7 @@ func (r rule) matches(past *past, day cost.Day) bool {
 		return false
 	}
 	place := past.place.at(day)
-	if !r.catalog.allows(place.catalog) || !r.namespace.allowsNamespace(place.namespace) || !r.name.allows(place.name) {
+	if !r.catalog.allows(place.catalog) || !r.namespace.allowsNamespace(place.namespace) || !r.name.allows(place) {
 		return false
 	}
 	if key := r.conditions.Property; key != "" {

@@ -60,6 +60,7 @@ func (w *session) usesOf(id int64) (uses []string, err error) {
 	for _, use := range []struct{ name, table string }{
 		{"rules", "owner_rules"}, {"tables", "table_owners"}, {"tables", "table_choices"},
 		{"writers", "writer_teams"}, {"writers", "writer_choices"}, {"budgets", "team_budgets"},
+		{"statements", "statement_lines"}, {"statements", "manual_adjustments"},
 	} {
 		var found []int64
 		if err := w.tx.Table(use.table).Where("team_id = ?", id).Limit(1).Pluck("team_id", &found).Error; err != nil {

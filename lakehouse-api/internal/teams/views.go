@@ -33,7 +33,7 @@ type OwnerRef struct {
 type OwnerConditions struct {
 	Catalog   string `json:"catalog,omitempty" query:"catalog" maxLength:"1000" doc:"A pattern: names separated by commas, in any letter case, with * and ?."`
 	Namespace string `json:"namespace,omitempty" query:"namespace" maxLength:"1000" doc:"A pattern of dotted namespaces. Those under them are included."`
-	Name      string `json:"name,omitempty" query:"name" maxLength:"1000" doc:"A pattern of the table's own name."`
+	Name      string `json:"name,omitempty" query:"name" maxLength:"1000" doc:"A pattern of the table's own name or, with a dot, of its full name."`
 	Property  string `json:"property,omitempty" query:"property" maxLength:"200" doc:"A property that the table must have."`
 	Value     string `json:"value,omitempty" query:"value" maxLength:"1000" doc:"A pattern of that property's value."`
 	Writer    string `json:"writer,omitempty" query:"writer" maxLength:"1000" doc:"A pattern of the writer's name. For a table, that of the writer that has added the most bytes so far."`
