@@ -15,6 +15,7 @@ export type Costs = Schemas["Costs"];
 export type Definition = Schemas["Definition"];
 export type EngineSettings = Schemas["EngineSettings"];
 export type ImportedCatalog = Schemas["ImportedCatalog"];
+export type ImportPreview = Schemas["ImportPreview"];
 export type SparkImport = Schemas["SparkImport"];
 export type View = Schemas["View"];
 export type ViewDetail = Schemas["ViewDetail"];

@@ -7,6 +7,7 @@ import {
   Settings,
   Table2,
   Tags,
+  Users,
 } from "lucide-react";
 
 export const destinations = [
@@ -14,6 +15,7 @@ export const destinations = [
   { to: "/tables", name: "tables", icon: Table2 },
   { to: "/views", name: "views", icon: ScrollText },
   { to: "/cost", name: "cost", icon: Coins },
+  { to: "/teams", name: "teams", icon: Users },
   { to: "/writers", name: "writers", icon: PenLine },
   { to: "/prices", name: "prices", icon: Tags },
   { to: "/jobs", name: "jobs", icon: ListChecks },

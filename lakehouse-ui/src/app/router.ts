@@ -18,6 +18,7 @@ import { readOverviewSearch } from "@/features/overview/search";
 import { readPriceBookSearch } from "@/features/prices/search";
 import { readTableSearch } from "@/features/table/search";
 import { readTablesSearch } from "@/features/tables/search";
+import { readTeamSearch, readTeamsSearch } from "@/features/teams/search";
 import { readViewSearch, readViewsSearch } from "@/features/views/search";
 import { readWriterSearch, readWritersSearch } from "@/features/writers/search";
 import { NotFound, PageFailure, PageLoading } from "./Fallbacks";
@@ -113,6 +114,19 @@ const pages = [
     path: "/writers/naming",
     validateSearch: readNamingSearch,
     component: lazy(() => import("@/features/naming/NamingPage"), "NamingPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/teams",
+    validateSearch: readTeamsSearch,
+    component: lazy(() => import("@/features/teams/TeamsPage"), "TeamsPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/teams/$teamId",
+    params: { parse: ({ teamId }) => ({ teamId: integer(teamId) ?? 0 }) },
+    validateSearch: readTeamSearch,
+    component: lazy(() => import("@/features/teams/TeamPage"), "TeamPage"),
   }),
   createRoute({
     getParentRoute,

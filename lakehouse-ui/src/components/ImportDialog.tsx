@@ -3,7 +3,8 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { FileUp } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { useTranslation } from "react-i18next";
-import { ImportFindings, type ImportPreview } from "./ImportFindings";
+import type { ImportPreview } from "@/api/types";
+import { ImportFindings } from "./ImportFindings";
 import { Notice } from "./Notice";
 import { Failure } from "./States";
 

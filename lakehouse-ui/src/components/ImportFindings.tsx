@@ -1,22 +1,11 @@
 import { Box, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import type { ImportPreview } from "@/api/types";
 import { DataTable } from "./DataTable";
 import { None } from "./Figures";
 import { Notice } from "./Notice";
 import { Tag } from "./Tag";
-
-export interface ImportPreview {
-  encoding: string;
-  ignored_columns: string[];
-  added: number;
-  changed: number;
-  unchanged: number;
-  error_count: number;
-  errors: { row: number; column: string; message: string }[];
-  columns: string[];
-  rows: { row: number; outcome: "added" | "changed"; cells: string[] }[];
-}
 
 interface ImportFindingsProps {
   preview: ImportPreview;

@@ -15,6 +15,7 @@ export type Quality = (typeof qualities)[number];
 // biome-ignore format: one palette
 const palette = ["#5b6ee1", "#33b1c4", "#ee7f5b", "#a777e3", "#8fb43a", "#e2588f", "#a9795a", "#86b6f0"];
 const otherColor = "#a3a9b4";
+const unownedColor = "#c9b37e";
 const unknownColor = "#6d7480";
 
 /** How many groups a chart shows before the rest become one. */
@@ -51,6 +52,7 @@ export function groupLabel(group: CostGroup, by: GroupBy, t: TFunction): string 
 export function groupColor(group: CostGroup, by: GroupBy, rank: number): string {
   if (group.special === "other") return otherColor;
   if (group.special === "unknown") return unknownColor;
+  if (group.special === "unowned") return unownedColor;
   if (group.special === "metadata") return classColors.metadata;
   const byteClass = by === "class" && oneOf(group.name, byteClasses);
   return byteClass ? classColors[byteClass] : (palette[rank] ?? otherColor);

@@ -9,6 +9,7 @@ import { byteClasses } from "@/components/byteClasses";
 import { ChoiceFilter, FilterChip } from "@/components/Filters";
 import { useWriterName } from "@/components/Links";
 import { tableQuery } from "@/features/table/queries";
+import { TeamFilter } from "@/features/teams/TeamFilter";
 import { WriterChip } from "@/features/writers/WriterChip";
 import { namespacePath, tablePath } from "@/format/names";
 import type { CostFilters } from "./search";
@@ -32,10 +33,13 @@ export function CostFilterBar({ filters, onChange }: CostFilterBarProps) {
     table: undefined,
     class: undefined,
     writer: undefined,
+    team: undefined,
+    writer_team: undefined,
   };
 
   return (
     <Group gap={8} role="group" aria-label={t("filter.label")}>
+      <TeamFilter dimension="team" value={filters.team} onChange={(team) => onChange({ team })} />
       {catalog ? (
         <FilterChip
           label={t("dimension.catalog")}
@@ -46,6 +50,7 @@ export function CostFilterBar({ filters, onChange }: CostFilterBarProps) {
         <ChoiceFilter
           label={t("dimension.catalog")}
           any={t("tables.allCatalogs")}
+          width={124}
           options={catalogs.map((name) => ({ value: name, label: name }))}
           value={undefined}
           onChange={(catalog) => onChange({ catalog })}
@@ -109,7 +114,13 @@ export function CostFilterBar({ filters, onChange }: CostFilterBarProps) {
           onChange={onChange}
         />
       )}
+      <TeamFilter
+        dimension="writer_team"
+        value={filters.writer_team}
+        onChange={(writer_team) => onChange({ writer_team })}
+      />
       <ChoiceFilter
+        width={116}
         label={t("dimension.class")}
         any={t("class.any")}
         options={byteClasses.map((value) => ({ value, label: t(`class.name.${value}`) }))}
@@ -156,7 +167,7 @@ function Finder({ dimension, scope, find, onChange }: FinderProps) {
   return (
     <Select
       size="xs"
-      w={150}
+      w={dimension === "namespace" ? 140 : 112}
       aria-label={t(`dimension.${dimension}`)}
       placeholder={t(`cost.any.${dimension}`)}
       searchable

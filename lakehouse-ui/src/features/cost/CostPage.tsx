@@ -33,7 +33,8 @@ export function CostPage() {
   const navigate = useNavigate();
 
   const { catalog, namespace, table, writer, measure = "cost", by = "namespace" } = search;
-  const filters = { catalog, namespace, table, writer, class: search.class };
+  const { team, writer_team } = search;
+  const filters = { catalog, namespace, table, writer, team, writer_team, class: search.class };
   const range = resolvePeriod(search, "30d", today);
   const step = search.step ?? naturalStep(range);
   const running = range.from <= today && range.to > today;
@@ -111,6 +112,8 @@ export function CostPage() {
           <>
             <SegmentedControl
               aria-label={t("cost.groupBy")}
+              maw="calc(100vw - 54px)"
+              style={{ overflowX: "auto" }}
               value={by}
               onChange={(by) => update({ by })}
               data={dimensions

@@ -19,6 +19,14 @@ export function drillDown(group: CostGroup, by: Dimension, search: CostSearch) {
   if (group.special === "other") return undefined;
 
   switch (by) {
+    case "team":
+      return narrow({ team: id, by: table === undefined ? "table" : "class" });
+    case "writer_team":
+      // Bytes with no known writer have no writers to list.
+      return narrow({
+        writer_team: id,
+        by: group.special === "unknown" && table === undefined ? "table" : "writer",
+      });
     case "catalog":
       return narrow({ catalog: catalog ?? group.name, by: "namespace" });
     case "namespace":

@@ -20,6 +20,7 @@ import { Empty, Loaded } from "@/components/States";
 import { Stat, Stats } from "@/components/Stats";
 import { CatalogTable } from "@/features/catalogs/CatalogTable";
 import { StaleNotices, whyStale } from "@/features/catalogs/StaleNotice";
+import { LakeForecast, TeamBudgets } from "@/features/teams/OnOverview";
 import { stepRange } from "@/format/days";
 import { useFormat } from "@/format/format";
 import { subtractMoney } from "@/format/numbers";
@@ -63,6 +64,7 @@ export function OverviewPage() {
         <>
           <LakeTimeline firstDay={overview.data.first_day} />
           <Highlights overview={overview.data} />
+          <TeamBudgets />
         </>
       )}
       <Panel flush title={t("overview.collection")}>
@@ -126,6 +128,7 @@ function Headline({ overview, stale }: { overview: Overview; stale: boolean }) {
             <Money value={overview.month_to_date} />
           </Link>
         </Stat>
+        <LakeForecast />
         <Stat
           label={t("figure.stored")}
           hint={t("figure.storedHint")}

@@ -11,6 +11,7 @@ import { Loaded } from "@/components/States";
 import { TableTags } from "@/components/TableTags";
 import { Tag } from "@/components/Tag";
 import { StorageTab } from "@/features/scans/StorageTab";
+import { OwnerButton } from "@/features/teams/OwnerButton";
 import { useFormat } from "@/format/format";
 import { CommitDrawer } from "./CommitDrawer";
 import { CommitsTab } from "./CommitsTab";
@@ -55,14 +56,17 @@ export function TablePage() {
       }
       actions={
         table && (
-          <ButtonLink
-            variant="default"
-            leftSection={<Coins size={13} />}
-            to="/cost"
-            search={{ table: table.id, by: "class" }}
-          >
-            {t("table.openCost")}
-          </ButtonLink>
+          <>
+            {table.state !== "pending" && <OwnerButton subject="table" id={table.id} />}
+            <ButtonLink
+              variant="default"
+              leftSection={<Coins size={13} />}
+              to="/cost"
+              search={{ table: table.id, by: "class" }}
+            >
+              {t("table.openCost")}
+            </ButtonLink>
+          </>
         )
       }
     >

@@ -9,7 +9,7 @@ import { useSearchUpdate } from "@/app/useSearchUpdate";
 import { ButtonLink } from "@/components/ButtonLink";
 import { ClassBar } from "@/components/ClassBar";
 import { type Column, sortingOf } from "@/components/DataTable";
-import { Bytes, Money, RelativeTime } from "@/components/Figures";
+import { Bytes, Money, None, RelativeTime } from "@/components/Figures";
 import { ChoiceFilter, TextFilter } from "@/components/Filters";
 import { TableLink } from "@/components/Links";
 import { Page } from "@/components/Page";
@@ -19,6 +19,8 @@ import { Sparkline } from "@/components/Sparkline";
 import { Empty } from "@/components/States";
 import { TableTags } from "@/components/TableTags";
 import { StaleNotices } from "@/features/catalogs/StaleNotice";
+import { TeamLink } from "@/features/teams/names";
+import { TeamFilter } from "@/features/teams/TeamFilter";
 import { ViewsLink } from "@/features/views/ViewsLink";
 import { useFormat } from "@/format/format";
 import { NamespaceTree } from "./NamespaceTree";
@@ -31,9 +33,9 @@ export function TablesPage() {
   const { t } = useTranslation();
   const search = route.useSearch();
   const update = useSearchUpdate<TablesSearch>();
-  const { catalog, namespace, q, state } = search;
+  const { catalog, namespace, q, state, team } = search;
   const sorting = sortingOf(search.sort ?? "bytes", search.order);
-  const filters = { catalog, namespace, q, state, ...sorting };
+  const filters = { catalog, namespace, q, state, team, ...sorting };
   const list = usePagedList(["tables", filters], (page) =>
     unwrap(api.GET("/tables", { params: { query: { ...filters, ...page } } })),
   );
@@ -58,6 +60,7 @@ export function TablesPage() {
               value={state}
               onChange={(state) => update({ state })}
             />
+            <TeamFilter dimension="team" value={team} onChange={(team) => update({ team })} />
             {list.query.data && (
               <Text size="xs" c="dimmed" ml="auto">
                 {t("unit.tables", { count: list.query.data.total })}
@@ -74,7 +77,7 @@ export function TablesPage() {
             rowsOpen
             isMuted={(table) => table.state !== "active" || table.problem !== ""}
             empty={
-              catalog || namespace || q || state ? (
+              catalog || namespace || q || state || team !== undefined ? (
                 <Empty
                   icon={Table2}
                   title={t("list.noMatch")}
@@ -116,6 +119,15 @@ function useColumns(): Column<Table, (typeof tableSorts)[number]>[] {
           </span>
           <TableTags table={table} />
         </Group>
+      ),
+    },
+    {
+      header: t("dimension.team"),
+      priority: "medium",
+      cell: ({ owner }) => (
+        <Text truncate maw={108}>
+          {owner ? <TeamLink team={owner} /> : <None />}
+        </Text>
       ),
     },
     {

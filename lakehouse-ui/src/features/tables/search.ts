@@ -1,4 +1,4 @@
-import { oneOf, text, texts } from "@/app/searchParams";
+import { integer, oneOf, text, texts } from "@/app/searchParams";
 
 export const tableStates = ["troubled", "dropped", "untracked", "all"] as const;
 export const tableSorts = [
@@ -15,6 +15,7 @@ export interface TablesSearch {
   catalog?: string;
   namespace?: string[];
   q?: string;
+  team?: number;
   state?: (typeof tableStates)[number];
   sort?: (typeof tableSorts)[number];
   order?: "asc" | "desc";
@@ -25,6 +26,7 @@ export function readTablesSearch(raw: Record<string, unknown>): TablesSearch {
     catalog: text(raw.catalog),
     namespace: texts(raw.namespace),
     q: text(raw.q),
+    team: integer(raw.team),
     state: oneOf(raw.state, tableStates),
     sort: oneOf(raw.sort, tableSorts),
     order: oneOf(raw.order, ["asc", "desc"]),

@@ -20,6 +20,7 @@ import { Stat, Stats } from "@/components/Stats";
 import { Tag } from "@/components/Tag";
 import { Merges } from "@/features/naming/Merges";
 import { RenameButton } from "@/features/naming/NamingButtons";
+import { OwnerButton } from "@/features/teams/OwnerButton";
 import { stepRange } from "@/format/days";
 import { useFormat } from "@/format/format";
 import { naturalStep, resolvePeriod } from "@/format/period";
@@ -44,6 +45,7 @@ export function WriterPage() {
         writer && (
           <>
             <RenameButton writer={writer} />
+            {writer.evidence !== "none" && <OwnerButton subject="writer" id={writer.id} />}
             <ButtonLink
               variant="default"
               leftSection={<Coins size={13} />}

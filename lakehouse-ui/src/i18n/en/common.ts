@@ -20,6 +20,7 @@ export const common = {
     tables: "Tables",
     views: "Views",
     cost: "Cost",
+    teams: "Teams",
     writers: "Writers",
     prices: "Prices",
     jobs: "Jobs",

@@ -1,5 +1,7 @@
 export const costs = {
   dimension: {
+    team: "Owner",
+    writer_team: "Writer's team",
     catalog: "Catalog",
     namespace: "Namespace",
     table: "Table",
@@ -8,6 +10,7 @@ export const costs = {
     partition: "Partition",
   },
   group: {
+    unowned: "No owner",
     other: "All others",
     unknown: "Unknown writer",
     metadata: "Table metadata",

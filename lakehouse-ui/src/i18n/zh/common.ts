@@ -22,6 +22,7 @@ export const common: Translation<typeof english> = {
     tables: "表",
     views: "视图",
     cost: "成本",
+    teams: "团队",
     writers: "写入方",
     prices: "价格",
     jobs: "任务",

@@ -3,6 +3,8 @@ import type { Translation } from "../translation";
 
 export const costs: Translation<typeof english> = {
   dimension: {
+    team: "归属团队",
+    writer_team: "写入团队",
     catalog: "数据目录",
     namespace: "命名空间",
     table: "表",
@@ -11,6 +13,7 @@ export const costs: Translation<typeof english> = {
     partition: "分区",
   },
   group: {
+    unowned: "无归属",
     other: "其他",
     unknown: "未知写入方",
     metadata: "表元数据",

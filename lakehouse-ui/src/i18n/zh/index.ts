@@ -9,6 +9,7 @@ import { naming } from "./naming";
 import { prices } from "./prices";
 import { scans } from "./scans";
 import { tables } from "./tables";
+import { teams } from "./teams";
 import { views } from "./views";
 
 export const zh = {
@@ -19,6 +20,7 @@ export const zh = {
   ...imports,
   ...tables,
   ...scans,
+  ...teams,
   ...views,
   ...administration,
   ...catalogs,
