@@ -150,10 +150,12 @@ func (c *comparison) mark(view *ComparedPeriod, query usage.Query) error {
 		return err
 	}
 	onlyLive := slices.Equal(query.Classes, []string{inventory.Live.String()})
+	withOrphans := len(query.Classes) == 0 || slices.Contains(query.Classes, inventory.Orphan.String())
 	for _, doubt := range doubts[usage.Key{}] {
 		view.Reconstructed = view.Reconstructed || doubt.Kind == inventory.Reconstructed
 		view.Incomplete = view.Incomplete || doubt.Kind == inventory.Incomplete
-		view.Estimated = view.Estimated || doubt.Kind == inventory.Estimated || doubt.Kind == inventory.EstimatedRetention && !onlyLive
+		view.Estimated = view.Estimated || doubt.Kind == inventory.Estimated || doubt.Kind == inventory.EstimatedRetention && !onlyLive ||
+			doubt.Kind == usage.HoldsOrphans && withOrphans
 	}
 	tables, err := query.CutShort(c.tx)
 	for _, id := range tables {

@@ -52,36 +52,38 @@ export function Waterfall({ change, search, busy }: WaterfallProps) {
       title={t("changes.reasons")}
       note={cut ? t("changes.reasonsNoteCut") : t("changes.reasonsNote")}
     >
-      <DataTable
-        label={t("changes.reasons")}
-        rows={steps}
-        rowKey={(step) => step.name}
-        rowsOpen
-        busy={busy}
-        isSelected={(step) => step.name === search.part}
-        isMuted={(step) => Number(step.amount) === 0}
-        columns={[
-          { header: t("changes.reason"), cell: label },
-          {
-            header: t("nav.cost"),
-            numeric: true,
-            cell: (step) =>
-              isTotal(step) ? (
-                <span className="strong">
-                  <Money value={step.amount} />
-                </span>
-              ) : (
-                <MoneyChange value={step.amount} />
-              ),
-          },
-          {
-            header: t("changes.waterfall"),
-            hideHeader: true,
-            grow: true,
-            cell: (step) => <Bar step={step} cut={cut} />,
-          },
-        ]}
-      />
+      <div className={classes.waterfall}>
+        <DataTable
+          label={t("changes.reasons")}
+          rows={steps}
+          rowKey={(step) => step.name}
+          rowsOpen
+          busy={busy}
+          isSelected={(step) => step.name === search.part}
+          isMuted={(step) => Number(step.amount) === 0}
+          columns={[
+            { header: t("changes.reason"), cell: label },
+            {
+              header: t("nav.cost"),
+              numeric: true,
+              cell: (step) =>
+                isTotal(step) ? (
+                  <span className="strong">
+                    <Money value={step.amount} />
+                  </span>
+                ) : (
+                  <MoneyChange value={step.amount} />
+                ),
+            },
+            {
+              header: t("changes.waterfall"),
+              hideHeader: true,
+              grow: true,
+              cell: (step) => <Bar step={step} cut={cut} />,
+            },
+          ]}
+        />
+      </div>
     </Panel>
   );
 }
