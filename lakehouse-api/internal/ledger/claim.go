@@ -69,6 +69,7 @@ func inherit(tx *gorm.DB, tableID, from int64) error {
 		"table_details": "properties, refs, file_sizes, inventory",
 		"table_blocks":  "part, number, data",
 		"table_folders": "folder",
+		"table_choices": "from_day, to_day, team_id",
 		"table_shapes":  "kind, fingerprint, shape_id, since_ms, is_current, body",
 		"table_columns": "name, search_name",
 		"table_changes": "at_ms, day, estimated, kind, subject, value_before, value_after",

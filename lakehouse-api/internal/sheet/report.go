@@ -41,6 +41,7 @@ type ImportPreview struct {
 	Unchanged  int           `json:"unchanged"`
 	ErrorCount int           `json:"error_count"`
 	Errors     []ImportError `json:"errors" doc:"The first 200."`
+	Warnings   []string      `json:"warnings" doc:"What else the import does, in English."`
 	Columns    []string      `json:"columns" doc:"What the cells of rows are."`
 	Rows       []ImportRow   `json:"rows" doc:"The first 200 that add or change something."`
 }

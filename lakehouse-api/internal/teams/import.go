@@ -3,6 +3,7 @@ package teams
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -96,9 +97,13 @@ func (w *session) planImport(file *sheet.Sheet, preview *sheet.ImportPreview) (m
 			changed[id] = choices
 		}
 	}
+	corrections := 0
 	for _, row := range rows {
 		if _, changes := changed[row.table.ID]; !changes {
 			row.outcome = sheet.Unchanged
+		}
+		if row.outcome != sheet.Unchanged && row.From < w.open {
+			corrections++
 		}
 		before := records[row.table.ID].standing().at(max(row.From, min(w.today, row.To-1)))
 		team := w.teams.name(row.Team)
@@ -106,6 +111,10 @@ func (w *session) planImport(file *sheet.Sheet, preview *sheet.ImportPreview) (m
 			team = ""
 		}
 		preview.Accept(row.number, row.outcome, row.table.dotted(), w.teams.names[before.Team], team, dateOf(row.From), lastDayOf(row.To))
+	}
+	if corrections > 0 {
+		preview.Warnings = append(preview.Warnings, fmt.Sprintf(
+			"The months before %s are closed. Rows that start in them (%d) become adjustments where they change an owner.", w.open, corrections))
 	}
 	return changed, nil
 }

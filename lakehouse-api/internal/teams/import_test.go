@@ -73,6 +73,7 @@ func TestAnExportReadsBackUnchanged(t *testing.T) {
 	require.Contains(t, file, "prod,x,chosen,B,,2026-04-19,manual,")
 	same := imported(l, "", file)
 	require.Equal(t, []int{0, 0, 7}, []int{same.Added, same.Changed, same.Unchanged})
+	require.Contains(t, imported(l, "?preview=true", "table,team,from\nfree,B,2026-03-31").Warnings[0], "before 2026-04-01 are closed")
 
 	edited := imported(l, "", strings.NewReplacer("free,,", "free,B,", "chosen,B,", "chosen,,").Replace(file))
 	require.Equal(t, []int{1, 1}, []int{edited.Added, edited.Changed})

@@ -124,6 +124,16 @@ func TestRenamesAndPropertiesLeaveThePastAlone(t *testing.T) {
 	require.Equal(t, "Hadoop", owners(l, "sales.by_hive"))
 }
 
+func TestAChoiceFollowsATableThatIsRegisteredElsewhere(t *testing.T) {
+	l := teamstest.New(t)
+	l.Append("old.t", "etl", gib)
+	l.Sweep()
+	l.Assign(teams.Assignment{TeamID: new(l.Team("A"))}, "old.t")
+	l.On("2026-03-05").Tables["new.t"] = l.Tables["old.t"]
+	l.Sweep()
+	require.Equal(t, "A", owners(l, "new.t"))
+}
+
 func TestWritersTeamsAndTheMainWriter(t *testing.T) {
 	l := teamstest.New(t)
 	a, b := l.Team("A"), l.Team("B")

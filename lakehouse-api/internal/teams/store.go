@@ -9,8 +9,8 @@ import (
 	"lakehouse/api/internal/database"
 )
 
-// chunkSize keeps an IN list under every database's limit on parameters.
-const chunkSize = 2000
+// chunkSize keeps an IN list short: SQLite's driver binds parameters in quadratic time.
+const chunkSize = 500
 
 // subject is what can have an owner.
 type subject string

@@ -2187,6 +2187,8 @@ export interface components {
             rows: components["schemas"]["ImportRow"][];
             /** Format: int64 */
             unchanged: number;
+            /** @description What else the import does, in English. */
+            warnings: string[];
         };
         ImportRow: {
             cells: string[];
@@ -2555,7 +2557,7 @@ export interface components {
         OwnerConditions: {
             /** @description A pattern: names separated by commas, in any letter case, with * and ?. */
             catalog?: string;
-            /** @description A pattern of the table's own name. */
+            /** @description A pattern of the table's own name or, with a dot, of its full name. */
             name?: string;
             /** @description A pattern of dotted namespaces. Those under them are included. */
             namespace?: string;
@@ -2585,7 +2587,7 @@ export interface components {
             from?: string;
             /** Format: int64 */
             id: number;
-            /** @description A pattern of the table's own name. */
+            /** @description A pattern of the table's own name or, with a dot, of its full name. */
             name?: string;
             /** @description A pattern of dotted namespaces. Those under them are included. */
             namespace?: string;
@@ -2615,7 +2617,7 @@ export interface components {
              * @description Its first day. No rule reaches a closed month.
              */
             from?: string;
-            /** @description A pattern of the table's own name. */
+            /** @description A pattern of the table's own name or, with a dot, of its full name. */
             name?: string;
             /** @description A pattern of dotted namespaces. Those under them are included. */
             namespace?: string;
@@ -5670,7 +5672,7 @@ export interface operations {
                 catalog?: string;
                 /** @description A pattern of dotted namespaces. Those under them are included. */
                 namespace?: string;
-                /** @description A pattern of the table's own name. */
+                /** @description A pattern of the table's own name or, with a dot, of its full name. */
                 name?: string;
                 /** @description A property that the table must have. */
                 property?: string;

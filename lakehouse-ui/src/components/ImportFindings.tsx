@@ -35,6 +35,9 @@ export function ImportFindings({ preview, headers }: ImportFindingsProps) {
           {t("import.counts", { added, changed, unchanged })}
         </Notice>
       )}
+      {preview.warnings.map((warning) => (
+        <Notice key={warning} tone="warning" title={warning} />
+      ))}
       {ignored_columns.length > 0 && (
         <Notice
           tone="warning"

@@ -39,7 +39,7 @@ export function TablesPage() {
   const list = usePagedList(["tables", filters], (page) =>
     unwrap(api.GET("/tables", { params: { query: { ...filters, ...page } } })),
   );
-  const columns = useColumns();
+  const columns = useColumns(sorting.sort);
 
   return (
     <Page title={t("nav.tables")} actions={<ViewsLink search={{ catalog, namespace, q }} />}>
@@ -104,7 +104,7 @@ export function TablesPage() {
   );
 }
 
-function useColumns(): Column<Table, (typeof tableSorts)[number]>[] {
+function useColumns(sort: string): Column<Table, (typeof tableSorts)[number]>[] {
   const { t } = useTranslation();
   const format = useFormat();
   return [
@@ -173,7 +173,8 @@ function useColumns(): Column<Table, (typeof tableSorts)[number]>[] {
       header: t("class.name.history"),
       sort: "history",
       numeric: true,
-      priority: "medium",
+      // The bar by class shows it too, and names need the room.
+      priority: sort === "history" ? "medium" : "low",
       cell: (table) => <Bytes value={table.bytes.history} />,
     },
     {

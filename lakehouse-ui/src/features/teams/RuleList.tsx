@@ -1,4 +1,4 @@
-import { ActionIcon, Button, Group } from "@mantine/core";
+import { ActionIcon, Box, Button, Group } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { ArrowDown, ArrowUp, ListOrdered, Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
@@ -27,7 +27,12 @@ export function RuleList({ subject }: { subject: Subject }) {
       ["delete", Trash2, () => setConfirming({ rule })],
     ] as const;
   const columns: Column<Rule>[] = [
-    { header: t("rule.position"), numeric: true, cell: (rule) => rule.position },
+    {
+      header: t("rule.position"),
+      numeric: true,
+      priority: "medium",
+      cell: (rule) => rule.position,
+    },
     {
       header: t("rule.conditions"),
       grow: true,
@@ -39,7 +44,11 @@ export function RuleList({ subject }: { subject: Subject }) {
     },
     {
       header: t("teams.team"),
-      cell: ({ team }) => (team ? <TeamLink team={team} strong /> : t("rule.byProperty")),
+      cell: ({ team }) => (
+        <Box className="wrap" miw={{ base: 72, xs: 150 }}>
+          {team ? <TeamLink team={team} strong /> : t("rule.byProperty")}
+        </Box>
+      ),
     },
     {
       header: t("owner.when"),
@@ -56,6 +65,7 @@ export function RuleList({ subject }: { subject: Subject }) {
               key={action}
               variant="default"
               size={24}
+              visibleFrom={action === "up" || action === "down" ? "xs" : undefined}
               aria-label={t(`rule.actions.${action}`, { position: rule.position })}
               disabled={rule.position === { up: 1, down: rules.length }[action as string]}
               onClick={onClick}

@@ -73,6 +73,7 @@ export function TeamList({ forecast, busy, onAdd }: TeamListProps) {
         <ForecastStats forecast={forecast} />
         <Stat
           label={t("budget.all")}
+          hint={t("budget.allHint")}
           detail={overruns > 0 && t("budget.overruns", { count: overruns })}
         >
           {budgets.length > 0 ? <Money value={sumMoney(budgets)} /> : <None />}

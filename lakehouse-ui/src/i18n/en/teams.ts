@@ -170,6 +170,8 @@ export const teams = {
   budget: {
     name: "Budget",
     all: "Budgets",
+    allHint:
+      "The sum of teams' budgets. It does not cover teams that have none, or what has no owner.",
     overview: "Teams this month",
     spent: "Spent",
     use: "Share of the budget",

@@ -156,6 +156,7 @@ export const teams: Translation<typeof english> = {
   budget: {
     name: "预算",
     all: "预算",
+    allHint: "各团队预算之和，不涵盖未设预算的团队和无归属的部分。",
     overview: "本月各团队",
     spent: "已发生",
     use: "预算使用情况",
