@@ -102,6 +102,9 @@ func (b books) settling(scan jobs.Handler) jobs.Handler {
 	}
 }
 
+// Billing returns the service of prices and costs.
+func (a *App) Billing() *billing.Service { return a.books.billing }
+
 // Teams returns the service of teams and owners.
 func (a *App) Teams() *teams.Service { return a.books.teams }
 

@@ -90,6 +90,9 @@ func (d *Demo) prepare(ctx context.Context, options Options, all map[string]func
 		return err
 	}
 	d.GeneratedAt = time.Now()
+	if err := d.seedPrices(ctx); err != nil {
+		return fmt.Errorf("add the sample's prices: %w", err)
+	}
 	if err := d.generate(ctx, newLake(d.folder.lakeDir(), d.GeneratedAt, all), options.Progress); err != nil {
 		return fmt.Errorf("generate the sample lakehouse: %w", err)
 	}
