@@ -19,6 +19,7 @@ def is_checksum(path):
 def test_scan_equals_a_listing(kind, lakes, spark, console, seaweed):
     lake, files = getattr(lakes, kind)(), Files(seaweed)
     spark.add_catalog(lake.name, lake.spark)
+    oracle = Oracle(spark, files)
     table, procedures = f"{lake.name}.db.orders", f"{lake.name}.system"
     warehouse = identity(lake.spark["warehouse"]).rstrip("/")
     location, data_path = f"{warehouse}/db/orders", f"{warehouse}/hot/orders"
@@ -71,7 +72,7 @@ def test_scan_equals_a_listing(kind, lakes, spark, console, seaweed):
         assert held == expected | reached
         return scan
 
-    reached = Oracle(spark, files).look(table).classes
+    reached = oracle.look(table).classes
     scan = check(ours)
     assert all(scan["bytes"].values()), "every class should have bytes"
     assert scan["bytes"]["orphan"] > sum(planted.values()), "metadata files have fallen off the log"
@@ -80,7 +81,7 @@ def test_scan_equals_a_listing(kind, lakes, spark, console, seaweed):
     assert [scan[name]["files"] for name in ("missing", "mismatched", "outside", "changing")] == [0, 0, 0, 0]
 
     spark.sql(f"CALL {procedures}.expire_snapshots('{table}', older_than => timestamp'2999-01-01', retain_last => 1)")
-    reached = Oracle(spark, files).look(table).classes
+    reached = oracle.look(table).classes
     lost, cut = sorted(path for path, (byte_class, _) in reached.items() if byte_class == "live")[:2]
     files.delete(lost)
     files.write(cut, b"x" * 10)
