@@ -80,8 +80,8 @@ type scan struct {
 }
 
 // Reconcile compares a table's state, brought up to date after the listings were made, with
-// them, and charges the orphans. Its memory follows the files that the ledger holds or will
-// hold, and not those listed. After an error the state must be thrown away.
+// them, and charges the orphans. Its memory follows the table's files and its suspects,
+// and not the listings. After an error the state must be thrown away.
 func Reconcile(ctx context.Context, state *State, archive Archive, survey Survey) (*Scanned, error) {
 	s := &scan{
 		Survey: survey, state: state, stored: OpenFiles(archive, state), territory: newTerritory(survey.Age, state.Places, survey.Claims),

@@ -43,7 +43,7 @@ onFreshServer("a scan finds an orphan, and then sees it gone", async ({ page, la
   await page.getByRole("button", { name: "Scan now" }).click();
   await expect(page.getByText(/^Flagged: 2(\.0+)? KiB/)).toBeVisible();
   await page.getByRole("link", { name: "Orphans" }).click();
-  await expect(page.getByRole("dialog")).toContainText(orphan);
+  await expect(page.getByRole("dialog")).toContainText("<b>left.parquet");
   await expectAccessible(page, "a scan's orphans");
   await page.keyboard.press("Escape");
 
@@ -55,7 +55,7 @@ onFreshServer("a scan finds an orphan, and then sees it gone", async ({ page, la
   await page.getByRole("link", { name: "Scan schedule" }).click();
   await page.getByRole("combobox", { name: "Scan schedule" }).fill("@weekly");
   await page.getByRole("button", { name: "Save and collect" }).click();
-  await page.getByRole("button", { name: "Scan now" }).click();
+  await rowsOf(page, "Storage scans").getByRole("button", { name: "Scan now" }).click();
   await expect
     .poll(() => get<Catalog>(page, "/catalogs/lake"))
     .toMatchObject({ scan_schedule: "@weekly", last_scan: { state: "succeeded" } });

@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"lakehouse/api/internal/usage"
+	"lakehouse/common/cost"
 	"lakehouse/common/inventory"
 )
 
@@ -128,9 +129,11 @@ func storeEnding(book usage.Book, table tableRow, state string, endedMs int64, m
 	if err := book.Add(moves); err != nil {
 		return err
 	}
-	if table.IncompleteSinceDay != nil {
-		doubt := inventory.Doubt{Kind: inventory.Incomplete, FromMs: book.Calendar.Start(*table.IncompleteSinceDay), ToMs: endedMs}
-		if err := book.Doubt(doubt); err != nil {
+	for kind, since := range map[inventory.DoubtKind]*cost.Day{inventory.Incomplete: table.IncompleteSinceDay, usage.HoldsOrphans: table.EstimatedSinceDay} {
+		if since == nil {
+			continue
+		}
+		if err := book.Doubt(inventory.Doubt{Kind: kind, FromMs: book.Calendar.Start(*since), ToMs: endedMs}); err != nil {
 			return err
 		}
 	}

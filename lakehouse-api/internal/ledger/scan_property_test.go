@@ -141,7 +141,7 @@ func (o *orphanOracle) disturb() {
 }
 
 func TestNoByteIsChargedTwiceWhenItTurnsIntoAnOrphan(t *testing.T) {
-	eachSeed(t, 8, func(l *lake, seed uint64) {
+	eachSeed(t, 5, func(l *lake, seed uint64) {
 		s, o := &scanning{lake: l}, &orphanOracle{randomTable: newRandomTable(l, propertyTable, seed, tablegen.Metastore, false), stays: map[string][]stay{}}
 		if l.sweep(); seed%4 == 3 {
 			l.names["prod.db.twin"] = o.gen

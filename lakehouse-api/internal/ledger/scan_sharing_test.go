@@ -11,6 +11,8 @@ import (
 
 	"lakehouse/api/internal/collector"
 	"lakehouse/api/internal/jobs"
+	"lakehouse/api/internal/listings"
+	"lakehouse/common/catalog"
 	"lakehouse/common/tablegen"
 )
 
@@ -32,6 +34,11 @@ func TestTablesNestedInALocationAreNotItsOrphans(t *testing.T) {
 	s.sweep()
 	s.drop("prod.db.dropped")
 	s.sweep()
+	s.plant(root+"/hive/000000_0", 1000, s.now)
+	hive := catalog.OtherTable{Name: catalog.Name{Namespace: []string{"db"}, Table: "hive"}, Format: "hive", Location: "file:" + root + "/hive/"}
+	require.NoError(t, listings.New(s.db).Record(t.Context(), listings.Sighting{
+		Catalog: "prod", Listing: catalog.Listing{Others: []catalog.OtherTable{hive}}, Whole: true, Includes: func(catalog.Name) bool { return true },
+	}))
 	s.scanAll()
 	require.Equal(t, map[string]int64{"prod.db.t": 5, "prod.db.inner": 70}, s.held("group_by=table&class=orphan"))
 	var all int64

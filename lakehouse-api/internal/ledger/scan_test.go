@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -15,6 +16,8 @@ import (
 	"lakehouse/api/internal/billing"
 	"lakehouse/api/internal/jobs"
 	"lakehouse/api/internal/ledger"
+	"lakehouse/api/internal/scans"
+	"lakehouse/api/internal/server"
 	"lakehouse/api/internal/server/servertest"
 	"lakehouse/common/fault"
 	"lakehouse/common/inventory"
@@ -283,6 +286,14 @@ func TestAScanConfirmsOrReleasesEstimatedOrphans(t *testing.T) {
 	s.later(day)
 	require.Equal(t, []int64{first, 0}, []int64{s.orphanBytes(), s.table(scanned).EstimatedOrphanBytes})
 	require.Equal(t, [][]string{exact, estimated, estimated, exact}, [][]string{marks("2026-04-04"), marks("2026-04-05"), marks("2026-04-06"), marks("2026-04-07")})
+
+	s.create("prod.db.survivor")
+	commitOn("2026-04-08")
+	s.drop(scanned)
+	s.sweep()
+	s.later(day)
+	points := s.costs("from=2026-04-08&to=2026-04-10&group_by=catalog").Groups[0].Points
+	require.Equal(t, []bool{true, false}, []bool{points[0].WithOrphans, points[1].WithOrphans}, "a dropped table's estimates end with it")
 }
 
 // The listing is longer than a block, and has more modification times than a timeline takes.
@@ -307,6 +318,21 @@ func TestALongListingKeepsItsStorageClassesAndIsNeverChargedTooEarly(t *testing.
 	require.NoError(t, s.db.Read(t.Context()).Raw("SELECT SUM(bytes) FROM usage_by_table WHERE storage_class = 'GLACIER'").Scan(&cold).Error)
 	require.EqualValues(t, files*gib, cold)
 	require.Zero(t, s.scan(scanned).NewOrphanBytes)
+}
+
+func TestOnlyATableThatIsCollectedCanBeScanned(t *testing.T) {
+	s, _ := scanLake(t)
+	api := servertest.New(t, s.db, scans.New(s.ledger, s, s.sweeper(), s, nil).Register)
+	path := fmt.Sprintf("/tables/%d/scan", s.table(scanned).ID)
+	api.Do(http.MethodPost, "/tables/99/scan", nil).Problem(server.CodeNotFound)
+	s.api.Do(http.MethodGet, path+"s/99", nil).Problem(server.CodeNotFound)
+	api.As(servertest.GuestToken).Do(http.MethodPost, path, nil).Expect(http.StatusForbidden)
+	s.drop(scanned)
+	require.ErrorContains(t, s.tryScan(scanned), "dropped, renamed or excluded")
+	s.create(scanned)
+	require.ErrorContains(t, s.tryScan(scanned), "another table has taken its name")
+	s.sweep()
+	require.Contains(t, api.Do(http.MethodPost, path, nil).Problem(server.CodeConflict).Detail, "db.t is dropped")
 }
 
 func TestASweepWithAnOlderPointerDoesNotUndoWhatAScanCollected(t *testing.T) {

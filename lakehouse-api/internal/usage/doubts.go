@@ -36,7 +36,7 @@ func (q Query) Doubts(tx *gorm.DB) (map[Key][]Doubt, error) {
 			UNION ALL
 			SELECT id, @open, stale_since_day, @to FROM tables WHERE stale_since_day IS NOT NULL AND ended_ms IS NULL
 			UNION ALL
-			SELECT id, @orphans, estimated_since_day, @to FROM tables WHERE estimated_since_day IS NOT NULL
+			SELECT id, @orphans, estimated_since_day, @to FROM tables WHERE estimated_since_day IS NOT NULL AND ended_ms IS NULL
 		) AS doubts ON doubts.table_id = members.table_id
 		WHERE from_day < @to AND to_day >= @from`,
 		map[string]any{

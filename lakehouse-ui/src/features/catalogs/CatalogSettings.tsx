@@ -1,4 +1,4 @@
-import { ActionIcon, Box, Button, Group, List, Modal, Stack, Text } from "@mantine/core";
+import { ActionIcon, Button, Group, List, Modal, Stack, Text } from "@mantine/core";
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Database, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
@@ -9,8 +9,7 @@ import type { Catalog } from "@/api/types";
 import { ButtonLink } from "@/components/ButtonLink";
 import { Panel } from "@/components/Panel";
 import { Empty, Failure, Loaded } from "@/components/States";
-import { useJobAction } from "@/features/jobs/queries";
-import { scanCatalog } from "@/features/scans/queries";
+import { CatalogScans } from "@/features/scans/CatalogScans";
 import { useFormat } from "@/format/format";
 import { CatalogTable } from "./CatalogTable";
 
@@ -18,19 +17,8 @@ export function CatalogSettings() {
   const { t } = useTranslation();
   const catalogs = useQuery(catalogsQuery);
   const [removing, setRemoving] = useState<Catalog>();
-  const scan = useJobAction(scanCatalog);
   const actionsOf = (catalog: Catalog) => (
     <>
-      <Button
-        variant="default"
-        size="compact-xs"
-        h={24}
-        fw={500}
-        loading={scan.isPending && scan.variables === catalog.name}
-        onClick={() => scan.mutate(catalog.name)}
-      >
-        {t("scan.now")}
-      </Button>
       <ButtonLink
         variant="default"
         size="compact-xs"
@@ -64,40 +52,38 @@ export function CatalogSettings() {
     </>
   );
   return (
-    <Panel
-      flush
-      title={t("settings.tabs.catalogs")}
-      note={t("catalog.readOnlyPromise")}
-      actions={
-        <ButtonLink leftSection={<Plus size={13} />} to="/settings/catalog">
-          {t("catalog.add")}
-        </ButtonLink>
-      }
-    >
-      {scan.error && (
-        <Box px={12} pb={12}>
-          <Failure error={scan.error} />
-        </Box>
-      )}
-      <Loaded query={catalogs}>
-        {(rows) =>
-          rows.length === 0 ? (
-            <Empty icon={Database} title={t("catalog.none")} advice={t("catalog.noneAdvice")} />
-          ) : (
-            <CatalogTable catalogs={rows} actionsOf={actionsOf} />
-          )
+    <Stack gap={12}>
+      <Panel
+        flush
+        title={t("settings.tabs.catalogs")}
+        note={t("catalog.readOnlyPromise")}
+        actions={
+          <ButtonLink leftSection={<Plus size={13} />} to="/settings/catalog">
+            {t("catalog.add")}
+          </ButtonLink>
         }
-      </Loaded>
-      <Modal
-        opened={removing !== undefined}
-        onClose={() => setRemoving(undefined)}
-        title={t("catalog.remove.title", { name: removing?.name ?? "" })}
-        transitionProps={{ exitDuration: 0 }}
-        closeButtonProps={{ "aria-label": t("action.close") }}
       >
-        {removing && <Removal catalog={removing} onClose={() => setRemoving(undefined)} />}
-      </Modal>
-    </Panel>
+        <Loaded query={catalogs}>
+          {(rows) =>
+            rows.length === 0 ? (
+              <Empty icon={Database} title={t("catalog.none")} advice={t("catalog.noneAdvice")} />
+            ) : (
+              <CatalogTable catalogs={rows} actionsOf={actionsOf} />
+            )
+          }
+        </Loaded>
+        <Modal
+          opened={removing !== undefined}
+          onClose={() => setRemoving(undefined)}
+          title={t("catalog.remove.title", { name: removing?.name ?? "" })}
+          transitionProps={{ exitDuration: 0 }}
+          closeButtonProps={{ "aria-label": t("action.close") }}
+        >
+          {removing && <Removal catalog={removing} onClose={() => setRemoving(undefined)} />}
+        </Modal>
+      </Panel>
+      {catalogs.data && catalogs.data.length > 0 && <CatalogScans catalogs={catalogs.data} />}
+    </Stack>
   );
 }
 

@@ -79,22 +79,12 @@ export function CatalogTable({ catalogs, actionsOf }: CatalogTableProps) {
           {
             header: t("catalog.schedule"),
             priority: "low",
-            cell: ({ schedule, time_zone }) =>
-              schedule ? (
-                <code title={time_zone}>{schedule}</code>
-              ) : (
-                <span className="dimmed">{t("catalog.onRequest")}</span>
-              ),
+            cell: ({ schedule, time_zone }) => <Schedule cron={schedule} zone={time_zone} />,
           },
           {
             header: t("catalog.nextSweep"),
             priority: "low",
             cell: (catalog) => <RelativeTime value={catalog.next_run_at} />,
-          },
-          {
-            header: t("scan.last"),
-            priority: "low",
-            cell: (catalog) => <LatestJob job={catalog.active_scan ?? catalog.last_scan} />,
           },
           {
             header: t("column.actions"),
@@ -121,7 +111,16 @@ export function CatalogTable({ catalogs, actionsOf }: CatalogTableProps) {
   );
 }
 
-function LatestJob({ job }: { job?: Job }) {
+export function Schedule({ cron, zone }: { cron: string; zone: string }) {
+  const { t } = useTranslation();
+  return cron ? (
+    <code title={zone}>{cron}</code>
+  ) : (
+    <span className="dimmed">{t("catalog.onRequest")}</span>
+  );
+}
+
+export function LatestJob({ job }: { job?: Job }) {
   if (!job) return <None />;
   return (
     <Link

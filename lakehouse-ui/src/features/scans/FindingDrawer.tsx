@@ -3,7 +3,7 @@ import { useTranslation } from "react-i18next";
 import type { Scan, TableDetail } from "@/api/types";
 import { ButtonLink } from "@/components/ButtonLink";
 import { ClassLabel } from "@/components/ClassBar";
-import { Copyable, Fact, Facts } from "@/components/Facts";
+import { CopyIcon, Fact, Facts } from "@/components/Facts";
 import { Bytes } from "@/components/Figures";
 import { SidePanel } from "@/components/SidePanel";
 import { useTableSearch } from "@/features/table/route";
@@ -28,6 +28,9 @@ function Details({ table, scan, name }: { table: TableDetail; scan: Scan; name: 
   const { t } = useTranslation();
   const format = useFormat();
   const { files, bytes, live_files, live_bytes, examples } = scan[name];
+  // With one folder listed, it goes without saying.
+  const root = scan.folders.length === 1 ? `${scan.folders[0]}/` : "";
+  const shorten = (path: string) => (path.startsWith(root) ? path.slice(root.length) : path);
   const amount = (count: number, size: number) =>
     t("scan.amount", { count, size: format.bytes(size) });
   return (
@@ -62,11 +65,11 @@ function Details({ table, scan, name }: { table: TableDetail; scan: Scan; name: 
           {examples.length === 0 && <Text c="dimmed">{t("scan.noExamples")}</Text>}
           {examples.map((file) => (
             <div key={file.path}>
-              <div className="wrap">
-                <Copyable value={file.path} />
+              <div className="wrap" title={file.path}>
+                <code>{shorten(file.path)}</code> <CopyIcon value={file.path} />
               </div>
               <Group gap={10} className="dimmed">
-                {file.class && <ClassLabel name={file.class} />}
+                {file.class && name !== "orphans" && <ClassLabel name={file.class} />}
                 {file.stored_bytes === undefined || file.recorded_bytes === undefined ? (
                   <Bytes value={file.bytes} />
                 ) : (

@@ -61,7 +61,11 @@ export function ListedClasses({ table, scan }: { table: TableDetail; scan: Scan 
             header: t("column.actions"),
             hideHeader: true,
             cell: (name) => (
-              <Link to="/cost" search={{ table: table.id, class: name, by: "writer" }}>
+              <Link
+                className="link"
+                to="/cost"
+                search={{ table: table.id, class: name, by: "writer" }}
+              >
                 {t("scan.cost")}
               </Link>
             ),

@@ -70,19 +70,13 @@ export function ScanHistory({ table, shown }: { table: TableDetail; shown: numbe
         cell: (scan) => <Bytes value={scan[name].bytes} />,
       }),
     ),
-    {
-      header: t("job.duration"),
-      numeric: true,
-      priority: "low",
-      cell: (scan) => format.duration(Date.parse(scan.finished_at) - Date.parse(scan.started_at)),
-    },
   ];
   return (
     <Panel
       flush
       title={t("scan.history")}
       actions={
-        <Link to="/settings/catalog" search={{ name: table.catalog }}>
+        <Link className="link" to="/settings/catalog" search={{ name: table.catalog }}>
           {t("scan.schedule")}
         </Link>
       }

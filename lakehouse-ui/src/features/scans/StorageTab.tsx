@@ -120,6 +120,7 @@ function Verdict({ scan, isLatest }: { scan: Scan; isLatest: boolean }) {
             from="/tables/$tableId"
             search={(search) => ({ ...search, scan: undefined })}
             resetScroll={false}
+            className="link"
           >
             {t("scan.showLatest")}
           </Link>

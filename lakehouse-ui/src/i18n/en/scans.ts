@@ -86,6 +86,10 @@ export const scans = {
     history: "Scans",
     newOrphans: "Newly found",
     endedOrphans: "Gone",
+    ofCatalogs: "Storage scans",
+    ofCatalogsNote:
+      "A scan lists storage to find orphans, missing files, and bytes that are no table's.",
+    next: "Next scan",
     last: "Last scan",
     schedule: "Scan schedule",
     scheduleHelp: "Lists storage, which a cloud bills by request. Empty for none.",
