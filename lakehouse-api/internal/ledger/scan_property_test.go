@@ -135,6 +135,10 @@ func (o *orphanOracle) disturb() {
 			adopted := o.newFiles(1)[0]
 			adopted.Path = loose[o.random.IntN(len(loose))]
 			adopted.Size = disk[adopted.Path].Size()
+			// The generator may add a removed file again as it was, and one file has one count of records.
+			if i := slices.IndexFunc(o.removed, func(file tablegen.File) bool { return file.Path == adopted.Path }); i >= 0 {
+				adopted = o.removed[i]
+			}
 			o.commit(o.gen, tablegen.Commit{Add: []tablegen.File{adopted}})
 		}
 	}
