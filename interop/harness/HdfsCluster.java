@@ -14,6 +14,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.Trash;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
@@ -120,6 +121,14 @@ public class HdfsCluster {
         files.mkdirs(path);
         files.setOwner(path, query.get("owner"), "nobody");
         files.setPermission(path, new FsPermission((short) 0700));
+      }
+      case "/trash" -> {
+        Configuration settings = new Configuration(client);
+        settings.setInt("fs.trash.interval", 60);
+        Trash trash = new Trash(files, settings);
+        trash.moveToTrash(path);
+        trash.checkpoint();
+        listing.append(files.getTrashRoot(path));
       }
       case "/stripe" -> {
         files.mkdirs(path);

@@ -33,8 +33,8 @@ class Hdfs:
         """The settings as a catalog's properties, for Spark and for lakehouse."""
         return {f"hadoop.{key}": value for key, value in self.settings.items()}
 
-    def _order(self, order: str, **query: str) -> bytes:
-        reply = requests.post(f"{self.control}/{order}", params=query, timeout=PATIENCE_SECONDS)
+    def _order(self, order: str, body: bytes = b"", **query: str) -> bytes:
+        reply = requests.post(f"{self.control}/{order}", body, params=query, timeout=PATIENCE_SECONDS)
         if reply.status_code == HTTPStatus.NOT_FOUND:
             raise FileNotFoundError(reply.text)
         if not reply.ok:
@@ -48,6 +48,17 @@ class Hdfs:
     def reserve(self, folder: str, owner: str) -> None:
         """Makes a folder that only its owner can enter."""
         self._order("reserve", path=folder, owner=owner)
+
+    def stripe(self, folder: str) -> None:
+        """Makes a folder whose files are erasure-coded, with two data blocks and one of parity."""
+        self._order("stripe", path=folder)
+
+    def put(self, path: str, content: bytes) -> None:
+        self._order("put", content, path=path)
+
+    def trash(self, path: str) -> str:
+        """Deletes as `hdfs dfs -rm -r` does, and returns the folder of the trash."""
+        return self._order("trash", path=path).decode()
 
     def read(self, path: str) -> bytes:
         return self._order("read", path=path)

@@ -33,7 +33,7 @@ func (d Definition) Checked() (Definition, error) {
 	if d.Properties, err = trimKeys(d.Properties); err != nil {
 		return d, err
 	}
-	return d, cmp.Or(d.checkName(), d.checkType(), d.checkSchedule(), d.checkPatterns(), d.checkPathMap())
+	return d, cmp.Or(d.checkName(), d.checkType(), d.checkSchedule(), d.checkPatterns(), d.checkPathMap(), d.checkScanLocations())
 }
 
 func trimKeys(properties map[string]string) (map[string]string, error) {

@@ -97,7 +97,7 @@ func changedAzurePath(secret string, edit Definition, saved record) string {
 	if !azureKey.MatchString(secret) {
 		return ""
 	}
-	for _, key := range []string{"warehouse", "locations"} {
+	for _, key := range []string{"warehouse", "locations", scanLocations} {
 		if edit.Properties[key] != saved.Properties[key] {
 			return key
 		}

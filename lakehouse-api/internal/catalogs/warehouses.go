@@ -3,6 +3,7 @@ package catalogs
 import (
 	"strings"
 
+	"lakehouse/api/internal/server"
 	"lakehouse/common/storage"
 )
 
@@ -13,7 +14,7 @@ const scanLocations = "scan.locations"
 func (d Definition) warehouses() (folders []string, infer bool) {
 	if listed, set := d.Properties[scanLocations]; set {
 		for _, folder := range strings.FieldsFunc(listed, func(r rune) bool { return r == ',' || r == '\n' }) {
-			if folder = strings.TrimSpace(folder); isPath(folder) {
+			if folder = strings.TrimSpace(folder); folder != "" && folder != "none" {
 				folders = append(folders, folder)
 			}
 		}
@@ -25,6 +26,17 @@ func (d Definition) warehouses() (folders []string, infer bool) {
 	}
 	// Tables that are listed by path are named after it, so their names say nothing of a warehouse.
 	return nil, d.Type != "tables"
+}
+
+func (d Definition) checkScanLocations() error {
+	folders, _ := Definition{Properties: map[string]string{scanLocations: d.Properties[scanLocations]}}.warehouses()
+	for place, folder := range folders {
+		if !isPath(folder) || strings.Trim(storage.Identity(folder), "/") == "" {
+			return server.Invalid(propertyLocation(scanLocations),
+				"entry %d of %s is not a folder's full path; write such as s3://lake/warehouse or /srv/warehouse, or none", place+1, scanLocations)
+		}
+	}
+	return nil
 }
 
 func isPath(text string) bool {

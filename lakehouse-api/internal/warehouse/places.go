@@ -2,6 +2,7 @@ package warehouse
 
 import (
 	"encoding/json"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,6 +52,25 @@ func (p pathMaps) of(column string) storage.PathMap {
 }
 
 type otherTable struct{ Catalog, Namespace, Name, Format, Location string }
+
+// loadOthers returns the tables of other formats, and the Iceberg views, whose folders would pass for untracked tables.
+func loadOthers(tx *gorm.DB, pathMap storage.PathMap) (others []otherTable, err error) {
+	var views []otherTable
+	err = errors.Join(
+		tx.Table("other_tables").Where("location <> ''").Order("id DESC").Find(&others).Error,
+		tx.Table("views").Select("catalog, namespace, name, 'view' AS format, metadata_location AS location").Where("state = 'active'").Order("id DESC").Find(&views).Error,
+	)
+	for _, view := range views {
+		if folder, isUsual := strings.CutSuffix(survey.Parent(view.Location), "/metadata"); isUsual {
+			view.Location = folder
+			others = append(others, view)
+		}
+	}
+	for i := range others {
+		others[i].Location = survey.Folder(pathMap.Resolve(others[i].Location))
+	}
+	return others, err
+}
 
 // placesOf gives each folder to its best claim: a tracked table, then a table of another format, then the one that ended last.
 func placesOf(tables []knownTable, others []otherTable) map[string]survey.Place {

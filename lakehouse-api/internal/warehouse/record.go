@@ -38,11 +38,11 @@ func (s *scan) record(b *book, result survey.Result, finishedMs int64) error {
 	// A scan that began later and ended sooner knows better.
 	isOurs := func(kind survey.Kind, path string) bool {
 		root := roots.Covering(path)
-		return root != "" && s.Roots[root] <= s.startedMs && !inDoubt(kind, path)
+		return root != "" && s.countedMs[root] <= s.startedMs && !inDoubt(kind, path)
 	}
 	var listed []pileRow
 	settle := func(row pileRow, found *survey.Pile) {
-		s.bookChange(b, row.ID, found, balances[row.ID], s.Roots[roots.Covering(row.Path)])
+		s.bookChange(b, row, found, balances[row.ID], s.countedMs[roots.Covering(row.Path)])
 		listed = append(listed, s.describe(row, found))
 	}
 	for _, found := range result.Piles {
@@ -114,9 +114,9 @@ func doubted(result survey.Result, rows []pileRow) func(survey.Kind, string) boo
 }
 
 // bookChange charges bytes only for time in which they are known to have been there and nobody's.
-// So what is gone went at the scan before, and what moved from a table or another pile is never in both.
-func (s *scan) bookChange(b *book, pileID int64, found *survey.Pile, held map[string]int64, sinceMs int64) {
-	earliestMs := max(sinceMs, s.endedMs[found.TableID])
+// So what is gone went at the last scan that saw it, and what moved from a table or another pile is never in both.
+func (s *scan) bookChange(b *book, row pileRow, found *survey.Pile, held map[string]int64, countedMs int64) {
+	earliestMs := max(countedMs, s.endedMs[found.TableID])
 	if found.Kind.Layer() != survey.Files || s.nearTableFiles(found.Path) {
 		earliestMs = s.startedMs
 	}
@@ -125,17 +125,17 @@ func (s *scan) bookChange(b *book, pileID int64, found *survey.Pile, held map[st
 		older[class] = -bytes
 	}
 	for key, batch := range found.Batches {
-		if batch.ByMs <= sinceMs {
+		if batch.ByMs <= row.SeenMs {
 			older[key.StorageClass] += batch.Bytes
 		} else {
-			b.add(pileID, key.StorageClass, min(max(batch.ByMs, earliestMs), s.startedMs), batch.Bytes)
+			b.add(row.ID, key.StorageClass, min(max(batch.ByMs, earliestMs), s.startedMs), batch.Bytes)
 		}
 	}
 	for class, bytes := range older {
 		if bytes < 0 {
-			b.add(pileID, class, sinceMs, bytes)
+			b.add(row.ID, class, row.SeenMs, bytes)
 		} else {
-			b.add(pileID, class, min(earliestMs, s.startedMs), bytes)
+			b.add(row.ID, class, min(earliestMs, s.startedMs), bytes)
 		}
 	}
 }

@@ -22,6 +22,8 @@ type scan struct {
 	startedMs  int64
 	lastScanMs int64
 	warehouses []string
+	// countedMs is the last time that any part of each root was counted, by whichever catalog.
+	countedMs map[string]int64
 	// endedMs is when each table stopped being charged, so that its pile takes over from then.
 	endedMs map[int64]int64
 	// nearTableFiles finds the folders in which a table may have been charged for some files.
@@ -52,8 +54,8 @@ func (s *scan) plan(tx *gorm.DB, connection catalogs.Connection) error {
 	if err != nil {
 		return err
 	}
-	var others []otherTable
-	if err := tx.Table("other_tables").Where("location <> ''").Order("id DESC").Find(&others).Error; err != nil {
+	others, err := loadOthers(tx, connection.PathMap)
+	if err != nil {
 		return err
 	}
 	var earlier []scanRow
@@ -65,9 +67,6 @@ func (s *scan) plan(tx *gorm.DB, connection catalogs.Connection) error {
 		return err
 	}
 
-	for i := range others {
-		others[i].Location = survey.Folder(connection.PathMap.Resolve(others[i].Location))
-	}
 	s.Places = placesOf(tables, others)
 	s.lastScanMs = s.startedMs - lookBack.Milliseconds()
 	for _, last := range earlier {
@@ -119,9 +118,9 @@ func (s *scan) setRoots(roots survey.Folders, piles []pileRow) {
 			roots[pile.Path] = true
 		}
 	}
-	s.Roots = map[string]int64{}
+	s.Roots, s.countedMs = map[string]int64{}, map[string]int64{}
 	for _, root := range roots.Outermost() {
-		s.Roots[root] = s.lastScanMs
+		s.Roots[root], s.countedMs[root] = s.lastScanMs, s.lastScanMs
 	}
 	s.noteSeen(piles)
 }
@@ -130,12 +129,17 @@ func (s *scan) rootFolders() survey.Folders {
 	return survey.NewFolders(slices.Collect(maps.Keys(s.Roots))...)
 }
 
-// noteSeen moves each root's time up to the last scan of it, by whichever catalog.
+// noteSeen brings in the times at which the piles were last seen, which differ where catalogs overlap or a listing failed.
 func (s *scan) noteSeen(piles []pileRow) {
 	roots := s.rootFolders()
 	for _, pile := range piles {
-		if root := roots.Covering(pile.Path); root != "" {
-			s.Roots[root] = max(s.Roots[root], pile.SeenMs)
+		root := roots.Covering(pile.Path)
+		if root == "" {
+			continue
+		}
+		s.countedMs[root] = max(s.countedMs[root], pile.SeenMs)
+		if pile.EndedMs == nil && pile.Kind.Layer() == survey.Files {
+			s.Roots[root] = min(s.Roots[root], pile.SeenMs)
 		}
 	}
 }

@@ -82,7 +82,7 @@ var clusterInText = regexp.MustCompile(`(?i)hdfs://([^/\s,]+)`)
 
 // names reports whether the settings name a name node's address.
 func (l layout) names(address string) bool {
-	texts := []string{l.defaultFS(), l.conf.Get("warehouse"), l.conf.Get("locations")}
+	texts := []string{l.defaultFS(), l.conf.Get("warehouse"), l.conf.Get("locations"), l.conf.Get("scan.locations")}
 	for _, link := range l.conf.Under(mountTables) {
 		texts = append(texts, l.conf.Get(mountTables+link))
 	}

@@ -10,11 +10,7 @@ import (
 // readStriped reads an erasure-coded file, which the library cannot. Each group of blocks deals its
 // bytes out in cells, round and round its data blocks. A lost block is not rebuilt from the parity.
 func (s *blockSource) readStriped(located wire.Message) (io.ReadCloser, error) {
-	policy := located.Part(7)
-	width, cell := policy.Part(2).Number(2), policy.Number(3)
-	if width == 0 {
-		width, cell = builtInPolicy(policy.Number(4))
-	}
+	width, _, cell := shapeOf(located.Part(7))
 	if width == 0 || cell == 0 {
 		return nil, errors.New("the file has an erasure coding policy that is not known")
 	}
@@ -38,9 +34,13 @@ func (s *blockSource) readStriped(located wire.Message) (io.ReadCloser, error) {
 	return file{io.MultiReader(cells...), s}, nil
 }
 
-// builtInPolicy knows the policies for which a name node sends only the id.
-func builtInPolicy(id uint64) (width, cell uint64) {
-	return map[uint64]uint64{1: 6, 2: 3, 3: 6, 4: 2, 5: 10}[id], 1 << 20
+// shapeOf returns a policy's data and parity blocks and its cell size. For a built-in one a name node sends only the id.
+func shapeOf(policy wire.Message) (width, parity, cell uint64) {
+	if schema := policy.Part(2); schema.Number(2) != 0 {
+		return schema.Number(2), schema.Number(3), policy.Number(3)
+	}
+	blocks := map[uint64][2]uint64{1: {6, 3}, 2: {3, 2}, 3: {6, 3}, 4: {2, 1}, 5: {10, 4}}[policy.Number(4)]
+	return blocks[0], blocks[1], 1 << 20
 }
 
 // innerBlock describes one of a group's data blocks as an ordinary block.

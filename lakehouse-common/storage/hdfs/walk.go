@@ -107,8 +107,8 @@ func listPages(ctx context.Context, holder *cluster, folder, inner string, visit
 
 // classOf names how a file is kept safe, as that decides how much disk it takes.
 func classOf(status wire.Message) string {
-	if schema := status.Part(17).Part(2); schema != nil {
-		return fmt.Sprintf("EC_%d_%d", schema.Number(2), schema.Number(3))
+	if width, parity, _ := shapeOf(status.Part(17)); width != 0 {
+		return fmt.Sprintf("EC_%d_%d", width, parity)
 	}
 	if copies := status.Number(10); copies > 0 {
 		return fmt.Sprintf("REPLICATION_%d", copies)
