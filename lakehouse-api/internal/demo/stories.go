@@ -25,5 +25,6 @@ func stories() map[string]func(*story) {
 		"dropped table":     droppedTable,
 		"abandoned archive": abandonedArchive,
 		"failed jobs":       failedJobs,
+		"leftovers":         leftovers,
 	}
 }

@@ -1,5 +1,6 @@
 import {
   Coins,
+  HardDrive,
   LayoutDashboard,
   ListChecks,
   PenLine,
@@ -14,6 +15,7 @@ export const destinations = [
   { to: "/", name: "overview", icon: LayoutDashboard },
   { to: "/tables", name: "tables", icon: Table2 },
   { to: "/views", name: "views", icon: ScrollText },
+  { to: "/storage", name: "storage", icon: HardDrive },
   { to: "/cost", name: "cost", icon: Coins },
   { to: "/teams", name: "teams", icon: Users },
   { to: "/writers", name: "writers", icon: PenLine },

@@ -16,6 +16,8 @@ import { readJobsSearch } from "@/features/jobs/search";
 import { readNamingSearch } from "@/features/naming/search";
 import { readOverviewSearch } from "@/features/overview/search";
 import { readPriceBookSearch } from "@/features/prices/search";
+import { readRetentionSearch } from "@/features/retention/search";
+import { readStorageSearch } from "@/features/storage/search";
 import { readTableSearch } from "@/features/table/search";
 import { readTablesSearch } from "@/features/tables/search";
 import { readTeamSearch, readTeamsSearch } from "@/features/teams/search";
@@ -83,6 +85,18 @@ const pages = [
     params: { parse: ({ tableId }) => ({ tableId: integer(tableId) ?? 0 }) },
     validateSearch: readTableSearch,
     component: lazy(() => import("@/features/table/TablePage"), "TablePage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/storage",
+    validateSearch: readStorageSearch,
+    component: lazy(() => import("@/features/storage/StoragePage"), "StoragePage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/retention",
+    validateSearch: readRetentionSearch,
+    component: lazy(() => import("@/features/retention/RetentionPage"), "RetentionPage"),
   }),
   createRoute({
     getParentRoute,

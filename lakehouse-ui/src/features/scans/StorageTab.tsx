@@ -10,6 +10,7 @@ import { Panel } from "@/components/Panel";
 import { Empty, Failure, Loaded } from "@/components/States";
 import { JobReport } from "@/features/jobs/JobReport";
 import { isActive, useJobAction } from "@/features/jobs/queries";
+import { TablePiles } from "@/features/storage/TablePiles";
 import { useTableSearch } from "@/features/table/route";
 import { useFormat } from "@/format/format";
 import { FindingDrawer } from "./FindingDrawer";
@@ -53,6 +54,7 @@ export function StorageTab({ table }: { table: TableDetail }) {
           {problem}
         </Notice>
       )}
+      {table.state !== "active" && <TablePiles table={table.id} />}
       <Loaded query={query} height={320}>
         {(scan) =>
           scan ? (
@@ -80,6 +82,7 @@ export function StorageTab({ table }: { table: TableDetail }) {
           )
         }
       </Loaded>
+      {table.state === "active" && <TablePiles table={table.id} />}
     </Stack>
   );
 }

@@ -10,6 +10,7 @@ import { Page } from "@/components/Page";
 import { Loaded } from "@/components/States";
 import { TableTags } from "@/components/TableTags";
 import { Tag } from "@/components/Tag";
+import { RetentionTab } from "@/features/retention/RetentionTab";
 import { StorageTab } from "@/features/scans/StorageTab";
 import { OwnerButton } from "@/features/teams/OwnerButton";
 import { useFormat } from "@/format/format";
@@ -28,6 +29,7 @@ import { TableTimeline } from "./TableTimeline";
 
 const tabViews = {
   commits: CommitsTab,
+  retention: RetentionTab,
   partitions: PartitionsTab,
   files: FilesTab,
   storage: StorageTab,

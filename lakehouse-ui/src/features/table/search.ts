@@ -1,9 +1,11 @@
 import { day, integer, oneOf, snapshotId, text } from "@/app/searchParams";
 import { type ByteClass, byteClasses } from "@/components/byteClasses";
+import { type KeepSearch, readKeep } from "@/features/retention/search";
 import { type FindingName, findings } from "@/features/scans/findings";
 import { type PeriodSearch, readPeriod } from "@/format/period";
 
-export const tabs = ["commits", "partitions", "files", "storage", "schema", "properties"] as const;
+// biome-ignore format: one list
+export const tabs = ["commits", "partitions", "files", "storage", "retention", "schema", "properties"] as const;
 export const stackings = ["class", "writer", "partition"] as const;
 export const operations = ["append", "overwrite", "delete", "replace"] as const;
 export const partitionSorts = ["name", "bytes", "files", "records"] as const;
@@ -13,7 +15,7 @@ export const changeKinds = ["property", "schema", "spec", "tag", "branch", "roll
 
 export type Tab = (typeof tabs)[number];
 
-export interface TableSearch extends PeriodSearch {
+export interface TableSearch extends PeriodSearch, KeepSearch {
   measure?: "bytes" | "cost";
   by?: (typeof stackings)[number];
   tab?: Tab;
@@ -39,6 +41,7 @@ export interface TableSearch extends PeriodSearch {
 export function readTableSearch(raw: Record<string, unknown>): TableSearch {
   return {
     ...readPeriod(raw),
+    ...readKeep(raw),
     measure: oneOf(raw.measure, ["bytes", "cost"]),
     by: oneOf(raw.by, stackings),
     tab: oneOf(raw.tab, tabs),

@@ -19,6 +19,7 @@ import { Sparkline } from "@/components/Sparkline";
 import { Empty } from "@/components/States";
 import { TableTags } from "@/components/TableTags";
 import { StaleNotices } from "@/features/catalogs/StaleNotice";
+import { RetentionLink } from "@/features/retention/RetentionLink";
 import { TeamLink } from "@/features/teams/names";
 import { TeamFilter } from "@/features/teams/TeamFilter";
 import { ViewsLink } from "@/features/views/ViewsLink";
@@ -42,7 +43,15 @@ export function TablesPage() {
   const columns = useColumns(sorting.sort);
 
   return (
-    <Page title={t("nav.tables")} actions={<ViewsLink search={{ catalog, namespace, q }} />}>
+    <Page
+      title={t("nav.tables")}
+      actions={
+        <>
+          <ViewsLink search={{ catalog, namespace, q }} />
+          <RetentionLink search={{ catalog, namespace }} />
+        </>
+      }
+    >
       <StaleNotices only={catalog} />
       <div className={classes.layout}>
         <NamespaceTree selected={catalog ? [catalog, ...(namespace ?? [])] : []} />

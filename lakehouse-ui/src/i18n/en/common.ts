@@ -19,6 +19,7 @@ export const common = {
     overview: "Overview",
     tables: "Tables",
     views: "Views",
+    storage: "Storage",
     cost: "Cost",
     teams: "Teams",
     writers: "Writers",

@@ -24,6 +24,7 @@ export const tables = {
     views: "Table details",
     tabs: {
       commits: "Commits",
+      retention: "Retention",
       partitions: "Partitions",
       files: "Files",
       storage: "Storage",

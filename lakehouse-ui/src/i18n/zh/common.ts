@@ -21,6 +21,7 @@ export const common: Translation<typeof english> = {
     overview: "概览",
     tables: "表",
     views: "视图",
+    storage: "存储",
     cost: "成本",
     teams: "团队",
     writers: "写入方",

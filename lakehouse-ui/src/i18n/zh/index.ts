@@ -6,7 +6,9 @@ import { costs } from "./costs";
 import { engines } from "./engines";
 import { imports } from "./imports";
 import { naming } from "./naming";
+import { piles } from "./piles";
 import { prices } from "./prices";
+import { retention } from "./retention";
 import { scans } from "./scans";
 import { tables } from "./tables";
 import { teams } from "./teams";
@@ -22,6 +24,8 @@ export const zh = {
   ...scans,
   ...teams,
   ...views,
+  ...piles,
+  ...retention,
   ...administration,
   ...catalogs,
   ...engines,

@@ -26,6 +26,7 @@ export const tables: Translation<typeof english> = {
     views: "表详情",
     tabs: {
       commits: "提交",
+      retention: "保留期",
       partitions: "分区",
       files: "文件",
       storage: "存储",
