@@ -1,5 +1,7 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { expect } from "@playwright/test";
-import { onDemo as test } from "./support/fixtures";
+import { addCatalog, onFreshServer, skipSetup, onDemo as test } from "./support/fixtures";
 import { expectAccessible, rowsOf, searchOf, settled, visit } from "./support/page";
 
 test("the storage page leads from a kind of pile to the dropped table that left it", async ({
@@ -40,4 +42,16 @@ test("a namespace's what-if leads to the table that would free most, and to its 
   );
   await expect(scenarios.nth(2).getByTitle(/bytes$/)).toHaveAttribute("title", freed ?? "");
   await expect(rowsOf(page, "What each branch and tag holds")).toHaveText([/main/]);
+});
+
+onFreshServer("the first scan fills the storage page by itself", async ({ page, lakehouse }) => {
+  const warehouse = join(lakehouse.folder, "warehouse");
+  await mkdir(join(warehouse, "exports"), { recursive: true });
+  await writeFile(join(warehouse, "exports", "dump.csv"), "x".repeat(2048));
+  await skipSetup(page);
+  await addCatalog(page, { name: "lake", type: "hadoop", properties: { warehouse } });
+  await visit(page, "/storage");
+  await expect(page.getByText("Storage has not been scanned yet")).toBeVisible();
+  await page.getByRole("button", { name: "Scan all catalogs" }).click();
+  await expect(rowsOf(page, "Piles")).toHaveText([/exports.*Unclaimed files.*2 KiB/]);
 });
