@@ -41,6 +41,9 @@ type splitter struct {
 
 // scaled is what an amount of the base would be if that were as long as the period.
 func (s splitter) scaled(amount *big.Int) *big.Int {
+	if s.periodMonths.Cmp(s.baseMonths) == 0 {
+		return new(big.Int).Set(amount)
+	}
 	scaled := new(big.Int).Mul(amount, s.periodMonths)
 	return scaled.Quo(scaled, s.baseMonths)
 }

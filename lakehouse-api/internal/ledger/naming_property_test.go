@@ -9,8 +9,11 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"lakehouse/api/internal/ledger"
+	"lakehouse/api/internal/naming"
+	"lakehouse/api/internal/server"
 	"lakehouse/common/tablegen"
 )
 
@@ -157,4 +160,31 @@ func (m *shareModel) requireShares() {
 	// Each compaction rounds each run's share by up to a byte, of some hundred million.
 	require.InDeltaMapValues(m, want, got, 200)
 	require.Equal(m, charged, m.liveByWriter())
+}
+
+func TestEvidenceThatArrivesDuringSweepsReachesEveryCommit(t *testing.T) {
+	n := newNamer(utcLake(t))
+	admin := server.WithPrincipal(t.Context(), server.Principal{Admin: true})
+	for i := range 6 {
+		n.create(fmt.Sprint("prod.db.t", i))
+	}
+	want := map[string]int64{}
+	for round := range 5 {
+		run, mapped := fmt.Sprint("run", round), fmt.Sprint("mapped", round)
+		for _, table := range n.names {
+			n.append(table, namelessSpark(run), file("a", 1))
+			n.append(table, spark("etl_20260401", "other"+run), file("a", 100))
+		}
+		var changes errgroup.Group
+		changes.Go(func() error { return n.service.MapRuns(admin, map[string]string{run: mapped}) })
+		changes.Go(func() error {
+			return n.service.SetRules(admin, naming.NamingRule{Pattern: "etl_.*", Name: fmt.Sprint("ruled", round)})
+		})
+		n.sweep()
+		require.NoError(t, changes.Wait())
+		delete(want, fmt.Sprint("ruled", round-1))
+		want[mapped], want[fmt.Sprint("ruled", round)] = 6, int64(600*(round+1))
+		require.Equal(t, want, n.liveByWriter())
+		n.tick()
+	}
 }
