@@ -1,6 +1,7 @@
 package statements
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shopspring/decimal"
@@ -50,32 +51,59 @@ func (d *desk) series(month cost.Day, by ...usage.Dimension) (map[usage.Key]cost
 	return usage.Query{From: month, To: month.NextMonth(), By: by}.Series(d.tx)
 }
 
+// priceStorage puts each team's dearest table first.
 func (dr *draft) priceStorage() {
+	type priced struct {
+		subject
+		lines []line
+		exact decimal.Decimal
+	}
 	var total decimal.Decimal
-	costs := make(map[subject]decimal.Decimal, len(dr.held))
-	for of, classes := range dr.held {
-		var all readings
-		for _, holding := range classes {
-			for _, found := range dr.meter.read(holding, allDays) {
-				all.add(found)
+	all := make([]priced, 0, len(dr.held))
+	for of := range dr.held {
+		if lines := dr.storageLines(of); len(lines) > 0 {
+			exact := lines[0].Exact
+			for _, line := range lines[1:] {
+				exact = exact.Add(line.Exact)
 			}
-		}
-		for _, found := range all {
-			priced := line{
-				TeamID: of.team, TableID: of.table, Kind: Storage, ForMonth: dr.month,
-				StoreID: found.storeID, StoreName: storeName(found.storeID, found.storeName), StorageClass: found.storageClass,
-				FirstDay: found.days.first(dr.month), LastDay: found.days.last(dr.month), Days: found.days.count(),
-				Quantity: dr.meter.gibMonths(found), Rate: found.rate.Round(cost.Places), Exact: dr.meter.cost(found),
-			}
-			if found.padding {
-				priced.Kind = Padding
-			}
-			dr.lines = append(dr.lines, priced)
-			costs[of], total = costs[of].Add(priced.Exact), total.Add(priced.Exact)
+			all, total = append(all, priced{of, lines, exact}), total.Add(exact)
 		}
 	}
-	sortStorage(dr.lines, costs)
+	slices.SortFunc(all, func(a, b priced) int {
+		return cmp.Or(cmp.Compare(a.team, b.team), b.exact.Cmp(a.exact), cmp.Compare(a.table, b.table))
+	})
+	dr.lines = make([]line, 0, len(all))
+	for _, table := range all {
+		dr.lines = append(dr.lines, table.lines...)
+	}
 	dr.unit.roundLines(dr.unit.round(total), dr.lines)
+}
+
+// storageLines returns one for each price, in order of time, with no amounts yet.
+func (dr *draft) storageLines(of subject) (lines []line) {
+	var all readings
+	for _, holding := range dr.held[of] {
+		for _, found := range dr.meter.read(holding, allDays) {
+			all.add(found)
+		}
+	}
+	for _, found := range all {
+		priced := line{
+			TeamID: of.team, TableID: of.table, Kind: Storage, ForMonth: dr.month,
+			StoreID: found.storeID, StoreName: storeName(found.storeID, found.storeName), StorageClass: found.storageClass,
+			FirstDay: found.days.first(dr.month), LastDay: found.days.last(dr.month), Days: found.days.count(),
+			Quantity: dr.meter.gibMonths(found), Rate: found.rate.Round(cost.Places), Exact: dr.meter.cost(found),
+		}
+		if found.padding {
+			priced.Kind = Padding
+		}
+		lines = append(lines, priced)
+	}
+	slices.SortFunc(lines, func(a, b line) int {
+		return cmp.Or(cmp.Compare(a.FirstDay, b.FirstDay), cmp.Compare(a.StoreID, b.StoreID), cmp.Compare(a.StorageClass, b.StorageClass),
+			cmp.Compare(b.Kind, a.Kind), a.Rate.Cmp(b.Rate))
+	})
+	return lines
 }
 
 // draft returns all the lines of a month that is not closed.
@@ -84,14 +112,31 @@ func (d *desk) draft(month cost.Day) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
+	return dr, dr.adjust()
+}
+
+// adjustmentsDraft prices the month's storage only if an invoice is shared by it.
+func (d *desk) adjustmentsDraft(month cost.Day) (*draft, error) {
+	switch shared, err := d.sharedStores(month); {
+	case err != nil:
+		return nil, err
+	case len(shared) > 0:
+		return d.draft(month)
+	}
+	dr := &draft{desk: d, month: month}
+	return dr, dr.adjust()
+}
+
+// adjust adds the lines that are not storage, and names them all.
+func (dr *draft) adjust() error {
 	for _, more := range []func() ([]line, error){dr.ownShares, dr.carried, dr.manualLines} {
 		lines, err := more()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		dr.lines = append(dr.lines, lines...)
 	}
-	return dr, dr.name()
+	return dr.name()
 }
 
 func (dr *draft) name() (err error) {

@@ -62,7 +62,7 @@ func TestExportsAddUpAndKeepNamesAsText(t *testing.T) {
 	require.Equal(t, `attachment; filename="statements-2026-05-draft.csv"`, disposition(""))
 	require.Empty(t, l.file("/statements/2026-05/export?format=focus")[0]["InvoiceId"])
 	l.close("05")
-	require.Equal(t, fmt.Sprintf(`attachment; filename="statement-2026-05-%d-focus.csv"`, sales), disposition(fmt.Sprint("?format=focus&team=", sales)))
+	require.Equal(t, fmt.Sprintf(`attachment; filename="statement-2026-05-T%d-focus.csv"`, sales), disposition(fmt.Sprint("?format=focus&team=", sales)))
 
 	// 9.00 of storage, 9.00 back for April's price, a remainder of 3.00 and the credit.
 	require.Equal(t, "1.75", l.month("05").Total)
@@ -73,7 +73,7 @@ func TestExportsAddUpAndKeepNamesAsText(t *testing.T) {
 
 	var got []string
 	for _, r := range l.file(fmt.Sprint("/statements/2026-05/export?format=focus&team=", sales)) {
-		require.Equal(t, []string{"'" + name, fmt.Sprint("2026-05-", sales), "1"}, []string{r["SubAccountName"], r["InvoiceId"], r["x_StatementUnscanned"]})
+		require.Equal(t, []string{"'" + name, fmt.Sprint("2026-05-T", sales), "1"}, []string{r["SubAccountName"], r["InvoiceId"], r["x_StatementUnscanned"]})
 		got = append(got, strings.Join([]string{r["ChargeCategory"], r["ChargeClass"], r["ChargePeriodStart"][:7], r["BilledCost"], r["x_Note"]}, "|"))
 	}
 	require.Equal(t, []string{"Usage||2026-05|3|", "Usage|Correction|2026-04|-3|", "Adjustment|Correction|2026-04|1|", "Adjustment||2026-05|-1.25|'@SUM(A1)"}, got)

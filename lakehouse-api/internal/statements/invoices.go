@@ -90,19 +90,25 @@ func (d *desk) reconcile(month cost.Day, id int64, a *account) StoreReconciliati
 	return view
 }
 
-func (s *Service) listInvoices(ctx context.Context, in *monthPage) (page server.Page[StoreReconciliation], err error) {
-	err = s.readMonth(ctx, in.Month, func(d *desk, month cost.Day) error {
+// Reconcile returns a month's stores, dearest first.
+func (s *Service) Reconcile(ctx context.Context, text string) (views []StoreReconciliation, err error) {
+	err = s.readMonth(ctx, text, func(d *desk, month cost.Day) error {
 		all, err := d.accountsOf(month)
-		if err != nil {
-			return err
+		dearestFirst := func(a, b int64) int { return cmp.Or(all[b].iceberg.Cmp(all[a].iceberg), cmp.Compare(a, b)) }
+		for _, id := range slices.SortedFunc(maps.Keys(all), dearestFirst) {
+			views = append(views, d.reconcile(month, id, all[id]))
 		}
-		ids, err := server.PageOf(slices.SortedFunc(maps.Keys(all), func(a, b int64) int {
-			return cmp.Or(all[b].iceberg.Cmp(all[a].iceberg), cmp.Compare(a, b))
-		}), in.PageParams)
-		page = server.MapPage(ids, func(id int64) StoreReconciliation { return d.reconcile(month, id, all[id]) })
 		return err
 	})
-	return page, err
+	return views, err
+}
+
+func (s *Service) listInvoices(ctx context.Context, in *monthPage) (none server.Page[StoreReconciliation], err error) {
+	all, err := s.Reconcile(ctx, in.Month)
+	if err != nil {
+		return none, err
+	}
+	return server.PageOf(all, in.PageParams)
 }
 
 // InvoicePath names a store's month.

@@ -1,9 +1,6 @@
 package statements
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/shopspring/decimal"
 
 	"lakehouse/api/internal/database"
@@ -56,20 +53,6 @@ func (l line) view(unit minorUnit) StatementLine {
 		view.GiBMonths, view.Rate = l.Quantity.String(), l.Rate.String()
 	}
 	return view
-}
-
-// sortStorage puts each team's dearest table first, with its lines together and in order of time.
-func sortStorage(lines []line, costs map[subject]decimal.Decimal) {
-	slices.SortFunc(lines, func(a, b line) int {
-		if a.TeamID != b.TeamID {
-			return cmp.Compare(a.TeamID, b.TeamID)
-		}
-		if a.TableID != b.TableID {
-			return cmp.Or(costs[subject{b.TeamID, b.TableID}].Cmp(costs[subject{a.TeamID, a.TableID}]), cmp.Compare(a.TableID, b.TableID))
-		}
-		return cmp.Or(cmp.Compare(a.FirstDay, b.FirstDay), cmp.Compare(a.StoreID, b.StoreID), cmp.Compare(a.StorageClass, b.StorageClass),
-			cmp.Compare(b.Kind, a.Kind), a.Rate.Cmp(b.Rate))
-	})
 }
 
 // names looks up what ids are called today.

@@ -86,7 +86,11 @@ func (d *desk) meter(month cost.Day, rates cost.Rates) *meter {
 }
 
 func (m *meter) pricesOf(tariff cost.Tariff) []*price {
-	for i := len(m.daily[tariff]); i < len(m.heldMs); i++ {
+	daily, known := m.daily[tariff]
+	if known {
+		return daily
+	}
+	for i := range m.heldMs {
 		day := m.month + cost.Day(i)
 		found := price{storageClass: tariff.StorageClass, padding: tariff.PaddedTo != 0, rate: m.rates.On(tariff, day)}
 		found.storeID, found.storeName = m.rates.Store(tariff, day)
@@ -96,9 +100,10 @@ func (m *meter) pricesOf(tariff cost.Tariff) []*price {
 		if at < 0 {
 			at, m.prices = len(m.prices), append(m.prices, &found)
 		}
-		m.daily[tariff] = append(m.daily[tariff], m.prices[at])
+		daily = append(daily, m.prices[at])
 	}
-	return m.daily[tariff]
+	m.daily[tariff] = daily
+	return daily
 }
 
 // read measures a holding on some days.

@@ -71,14 +71,15 @@ func (dr *draft) presentDoubts() (map[int64]*doubtfulDays, error) {
 		if found[table.id] = days; table.scannedMs != nil {
 			days.unscanned = since(dr.terms.Calendar.DayAt(*table.scannedMs) + 1)
 		}
+		// One that ended while it was stale was never corrected.
+		if table.staleSince != nil {
+			days.stale = since(*table.staleSince)
+		}
 		if table.ended {
 			return nil
 		}
 		// A table that no sweep has looked at is as stale as one that sweeps cannot read.
-		days.stale = since(dr.terms.Calendar.DayAt(max(table.collectedMs, table.listedMs)) + 1)
-		if table.staleSince != nil {
-			days.stale |= since(*table.staleSince)
-		}
+		days.stale |= since(dr.terms.Calendar.DayAt(max(table.collectedMs, table.listedMs)) + 1)
 		if table.incompleteSince != nil {
 			days.incomplete = since(*table.incompleteSince)
 		}
@@ -143,16 +144,17 @@ func (dr *draft) doubts() (doubts []doubt, err error) {
 
 // quality compares doubts with the exact cost of storage, by team.
 type quality struct {
-	unit    minorUnit
-	storage tally[int64]
-	doubts  map[int64][]doubt
+	unit            minorUnit
+	storage, billed tally[int64]
+	doubts          map[int64][]doubt
 }
 
 func (dr *draft) quality(doubts []doubt) quality {
-	q := quality{dr.unit, tally[int64]{}, map[int64][]doubt{}}
+	q := quality{dr.unit, tally[int64]{}, tally[int64]{}, map[int64][]doubt{}}
 	for _, line := range dr.lines {
 		if line.metered() {
 			q.storage.add(line.TeamID, line.Exact)
+			q.billed.add(line.TeamID, line.Amount)
 		}
 	}
 	for _, doubt := range doubts {
@@ -168,10 +170,10 @@ func (q quality) ofTeam(team int64) []StatementQuality { return q.of([]int64{tea
 func (q quality) of(teams []int64) (shares []StatementQuality) {
 	const sharePlaces = 6
 	for _, kind := range doubtKinds() {
-		var part, whole, share decimal.Decimal
+		var part, whole, billed, share, amount decimal.Decimal
 		tables := map[int64]bool{}
 		for _, team := range teams {
-			whole = whole.Add(q.storage[team])
+			whole, billed = whole.Add(q.storage[team]), billed.Add(q.billed[team])
 			for _, doubt := range q.doubts[team] {
 				if doubt.Kind == kind {
 					part, tables[doubt.TableID] = part.Add(doubt.Exact), true
@@ -181,8 +183,10 @@ func (q quality) of(teams []int64) (shares []StatementQuality) {
 		if whole.IsPositive() && part.IsPositive() {
 			// A small doubt must not read as none.
 			share = decimal.Max(part.DivRound(whole, sharePlaces), decimal.New(1, -sharePlaces))
+			// A part of what is billed, so that all of it is the storage amount to the unit.
+			amount = billed.Mul(part).DivRound(whole, int32(q.unit))
 		}
-		shares = append(shares, StatementQuality{Kind: kind, Amount: q.unit.text(q.unit.round(part)), Share: share.InexactFloat64(), Tables: len(tables)})
+		shares = append(shares, StatementQuality{Kind: kind, Amount: q.unit.text(amount), Share: share.InexactFloat64(), Tables: len(tables)})
 	}
 	return shares
 }

@@ -154,7 +154,7 @@ func (d *desk) adjustmentsOf(month cost.Day) (lines []line, err error) {
 		err = d.closedRows("statement_lines", month, allTeams).Where("kind NOT IN ('storage', 'padding')").Find(&lines).Error
 		return lines, err
 	}
-	dr, err := d.draft(month)
+	dr, err := d.adjustmentsDraft(month)
 	if err != nil {
 		return nil, err
 	}

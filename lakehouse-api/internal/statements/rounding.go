@@ -81,7 +81,12 @@ func (u minorUnit) apportion(total decimal.Decimal, exact []decimal.Decimal) []d
 // tally adds up money by key.
 type tally[K cmp.Ordered] map[K]decimal.Decimal
 
-func (t tally[K]) add(key K, amount decimal.Decimal) { t[key] = t[key].Add(amount) }
+func (t tally[K]) add(key K, amount decimal.Decimal) {
+	if sum, found := t[key]; found {
+		amount = sum.Add(amount)
+	}
+	t[key] = amount
+}
 
 func (t tally[K]) keys() []K { return slices.Sorted(maps.Keys(t)) }
 

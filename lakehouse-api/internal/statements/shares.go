@@ -157,13 +157,18 @@ func (d *desk) lateShares(revised revision) ([]line, error) {
 	return d.shareLines(revised.month, revised.stores)
 }
 
-// shareLines returns what teams owe of a month's remainders, less what they have been billed.
-func (d *desk) shareLines(month cost.Day, held stores) (lines []line, err error) {
-	var shared []int64
+// sharedStores returns those whose invoice for a month is shared out, or once was.
+func (d *desk) sharedStores(month cost.Day) (shared []int64, err error) {
 	err = d.tx.Raw(`
 		SELECT store_id FROM store_invoices WHERE month = @month AND shared
 		UNION SELECT store_id FROM statement_lines WHERE for_month = @month AND kind = 'share' ORDER BY 1`,
 		map[string]any{"month": month}).Scan(&shared).Error
+	return shared, err
+}
+
+// shareLines returns what teams owe of a month's remainders, less what they have been billed.
+func (d *desk) shareLines(month cost.Day, held stores) (lines []line, err error) {
+	shared, err := d.sharedStores(month)
 	if err != nil || len(shared) == 0 {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"os"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
@@ -164,7 +163,6 @@ func TestDoubtsAreSharesOfCostAndFreezeWithTheMonth(t *testing.T) {
 	l.on("04-22").write("clicks", "ingest", 1)
 	path := l.tables["clicks"].Version().Path
 	require.NoError(t, os.Rename(path, path+".away"))
-	l.now = l.now.Add(time.Hour)
 	require.Len(t, l.on("05-01").sweep().Failures, 1)
 
 	// clicks was last confirmed on the 21st, and never scanned. orders has had no scan after the 10th.

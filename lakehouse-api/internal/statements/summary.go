@@ -136,7 +136,7 @@ func (dr *draft) book(state State) (b book, err error) {
 }
 
 // number names a statement. It holds nothing that a user typed, so it is safe in a file name.
-func number(month cost.Day, team int64) string { return fmt.Sprintf("%s-%d", monthName(month), team) }
+func number(month cost.Day, team int64) string { return fmt.Sprintf("%s-T%d", monthName(month), team) }
 
 func (dr *draft) classes() tallies[string] {
 	classes := tallies[string]{}

@@ -134,7 +134,7 @@ type CloseObstacle struct {
 type StatementSummary struct {
 	StatementHead
 	TeamTotals
-	Number  string             `json:"number" doc:"The month and the team's id."`
+	Number  string             `json:"number" example:"2026-01-T3" doc:"The month and the team's id."`
 	Classes []StatementPart    `json:"classes"`
 	Writers []StatementPart    `json:"writers" doc:"The jobs that wrote the bytes in the team's tables."`
 	Quality []StatementQuality `json:"quality"`
