@@ -99,6 +99,9 @@ func (d *Demo) prepare(ctx context.Context, options Options, all map[string]func
 	if err := d.seedTeams(ctx); err != nil {
 		return fmt.Errorf("add the sample's teams: %w", err)
 	}
+	if err := d.seedStatements(ctx); err != nil {
+		return fmt.Errorf("add the sample's statements: %w", err)
+	}
 	return d.folder.markGenerated(d.GeneratedAt)
 }
 

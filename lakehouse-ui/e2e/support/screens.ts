@@ -14,6 +14,7 @@ export async function screensOf(page: Page): Promise<Record<string, string>> {
   ];
   const flagged = await pathOf("order_items");
   const [view] = (await get<{ items: View[] }>(page, "/views?q=weekly_revenue")).items;
+  const { items: months } = await get<{ items: { month: string }[] }>(page, "/statements");
   return {
     overview: "/",
     tables: "/tables?state=all",
@@ -41,6 +42,10 @@ export async function screensOf(page: Page): Promise<Record<string, string>> {
     writers: "/writers",
     writer: `/writers/${(await first<Writer>("/writers"))?.id}?period=30d`,
     job: `/jobs?job=${(await first<Job>("/jobs"))?.id}`,
+    statements: "/statements",
+    statement: `/statements/${months[1]?.month}/1`,
+    adjustments: "/statements?tab=adjustments",
+    invoices: `/statements?month=${months[2]?.month}&tab=invoices`,
     jobs: "/jobs",
     catalogs: "/settings",
     "new catalog": "/settings/catalog",

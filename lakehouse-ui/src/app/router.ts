@@ -17,6 +17,7 @@ import { readNamingSearch } from "@/features/naming/search";
 import { readOverviewSearch } from "@/features/overview/search";
 import { readPriceBookSearch } from "@/features/prices/search";
 import { readRetentionSearch } from "@/features/retention/search";
+import { readStatementSearch, readStatementsSearch } from "@/features/statements/search";
 import { readStorageSearch } from "@/features/storage/search";
 import { readTableSearch } from "@/features/table/search";
 import { readTablesSearch } from "@/features/tables/search";
@@ -165,6 +166,19 @@ const pages = [
     path: "/prices/book",
     validateSearch: readPriceBookSearch,
     component: lazy(() => import("@/features/prices/PriceBookPage"), "PriceBookPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/statements",
+    validateSearch: readStatementsSearch,
+    component: lazy(() => import("@/features/statements/StatementsPage"), "StatementsPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/statements/$month/$teamId",
+    params: { parse: ({ month, teamId }) => ({ month, teamId: integer(teamId) ?? -1 }) },
+    validateSearch: readStatementSearch,
+    component: lazy(() => import("@/features/statements/StatementPage"), "StatementPage"),
   }),
   createRoute({
     getParentRoute,

@@ -94,7 +94,7 @@ export function CostPage() {
       }
     >
       <CostFilterBar filters={filters} onChange={update} />
-      {csv.error && <Failure error={csv.error} onRetry={() => csv.mutate()} />}
+      {csv.error && <Failure error={csv.error} onRetry={() => csv.mutate(csv.variables)} />}
       {before.error && !now.error && (
         <Failure error={before.error} onRetry={() => before.refetch()} />
       )}

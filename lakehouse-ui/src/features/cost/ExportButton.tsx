@@ -1,38 +1,44 @@
 import { Button } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
+import { type UseMutationResult, useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { api, unwrap } from "@/api/client";
 import type { CostRequest } from "@/api/costs";
+import { saveFile } from "@/api/download";
 import { addDays } from "@/format/days";
+
+const formats = ["csv", "focus"] as const;
+export type ExportFormat = (typeof formats)[number];
 
 /** Fetched rather than linked to, so that a refusal is shown as an error and not saved as a file. */
 export function useCsvExport(request: CostRequest) {
   return useMutation({
-    mutationFn: async () => {
+    mutationFn: async (format: ExportFormat) => {
       const csv = await unwrap(
-        api.GET("/costs", { params: { query: { ...request, format: "csv" } }, parseAs: "blob" }),
+        api.GET("/costs", { params: { query: { ...request, format } }, parseAs: "blob" }),
       );
-      const link = document.createElement("a");
-      link.href = URL.createObjectURL(csv);
-      link.download = `cost-by-${request.group_by}-${request.from}-to-${addDays(request.to, -1)}.csv`;
-      link.click();
-      // Safari reads the address after click() has returned.
-      setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+      const name = `cost-by-${request.group_by}-${request.from}-to-${addDays(request.to, -1)}`;
+      saveFile(csv, format === "focus" ? `${name}-focus.csv` : `${name}.csv`);
     },
   });
 }
 
-export function ExportButton({ csv }: { csv: ReturnType<typeof useCsvExport> }) {
+export function ExportButton({ csv }: { csv: UseMutationResult<void, Error, ExportFormat> }) {
   const { t } = useTranslation();
   return (
-    <Button
-      variant="default"
-      leftSection={<Download size={13} />}
-      loading={csv.isPending}
-      onClick={() => csv.mutate()}
-    >
-      {t("cost.export")}
-    </Button>
+    <Button.Group>
+      {formats.map((format) => (
+        <Button
+          key={format}
+          variant="default"
+          leftSection={format === "csv" && <Download size={13} />}
+          title={format === "focus" ? t("statements.focusWhy") : undefined}
+          loading={csv.isPending && csv.variables === format}
+          onClick={() => csv.mutate(format)}
+        >
+          {format === "csv" ? t("cost.export") : t("statements.focus")}
+        </Button>
+      ))}
+    </Button.Group>
   );
 }

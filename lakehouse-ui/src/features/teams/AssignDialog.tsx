@@ -5,10 +5,10 @@ import { useTranslation } from "react-i18next";
 import { api, unwrap } from "@/api/client";
 import { fieldErrors } from "@/api/errors";
 import { useSettings } from "@/api/settings";
+import { FormDialog } from "@/components/FormDialog";
 import { Notice } from "@/components/Notice";
 import { addDays, monthStart } from "@/format/days";
 import { useFormat } from "@/format/format";
-import { FormDialog } from "./FormDialog";
 import { noOwner, ownershipQuery, type Subject, teamsQuery, useChange } from "./queries";
 
 const byRules = "rules";

@@ -8,10 +8,10 @@ import { fieldErrors } from "@/api/errors";
 import { fetchAll } from "@/api/paging";
 import { useSettings } from "@/api/settings";
 import { DataTable } from "@/components/DataTable";
+import { FormDialog } from "@/components/FormDialog";
 import { Panel } from "@/components/Panel";
 import { Loaded } from "@/components/States";
 import { useFormat } from "@/format/format";
-import { FormDialog } from "./FormDialog";
 import { monthOf, useMonthOptions } from "./months";
 import { type Budget, useChange } from "./queries";
 

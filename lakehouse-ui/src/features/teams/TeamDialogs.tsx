@@ -5,8 +5,8 @@ import { useState } from "react";
 import { useTranslation } from "react-i18next";
 import { api, unwrap } from "@/api/client";
 import { fieldErrors } from "@/api/errors";
+import { FormDialog } from "@/components/FormDialog";
 import { Notice } from "@/components/Notice";
-import { FormDialog } from "./FormDialog";
 import { type Team, type TeamDetail, useChange } from "./queries";
 
 /** Creates a team, or changes the one given. */

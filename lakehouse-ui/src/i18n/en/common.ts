@@ -24,6 +24,7 @@ export const common = {
     teams: "Teams",
     writers: "Writers",
     prices: "Prices",
+    statements: "Statements",
     jobs: "Jobs",
     settings: "Settings",
   },

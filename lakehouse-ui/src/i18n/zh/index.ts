@@ -10,6 +10,7 @@ import { piles } from "./piles";
 import { prices } from "./prices";
 import { retention } from "./retention";
 import { scans } from "./scans";
+import { statements } from "./statements";
 import { tables } from "./tables";
 import { teams } from "./teams";
 import { views } from "./views";
@@ -20,6 +21,7 @@ export const zh = {
   ...changes,
   ...naming,
   ...imports,
+  ...statements,
   ...tables,
   ...scans,
   ...teams,
