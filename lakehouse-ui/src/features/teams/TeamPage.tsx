@@ -1,7 +1,7 @@
 import { Button, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link, useNavigate } from "@tanstack/react-router";
-import { Coins, Pencil, Trash2 } from "lucide-react";
+import { Coins, Pencil, ReceiptText, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useTranslation } from "react-i18next";
 import { api, unwrap } from "@/api/client";
@@ -62,6 +62,14 @@ export function TeamPage() {
               search={{ ...range, team: id, by: "table" }}
             >
               {t("table.openCost")}
+            </ButtonLink>
+            <ButtonLink
+              variant="default"
+              leftSection={<ReceiptText size={13} />}
+              to="/statements/$month/$teamId"
+              params={{ month: monthOf(range.from), teamId: id }}
+            >
+              {t("statements.open")}
             </ButtonLink>
             <Button
               variant="default"

@@ -7,6 +7,7 @@ export const statements = {
     amountIn: "Amount ({{currency}})",
     reason: "Reason",
     delete: "Delete",
+    open: "Statement",
     print: "Print",
     focus: "Export FOCUS",
     focusWhy: "FOCUS 1.2, the billing format that FinOps tools read",

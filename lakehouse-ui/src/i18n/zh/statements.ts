@@ -10,6 +10,7 @@ export const statements: Translation<typeof english> = {
     amountIn: "金额（{{currency}}）",
     reason: "原因",
     delete: "删除",
+    open: "查看账单",
     print: "打印",
     focus: "导出 FOCUS",
     focusWhy: "FOCUS 1.2，FinOps 工具通用的账单格式",
