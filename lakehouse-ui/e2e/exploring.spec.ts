@@ -102,7 +102,7 @@ test("the cost filters narrow the page and its CSV alike", async ({ page }) => {
 test("the table list filters and sorts on the server, and Back undoes it", async ({ page }) => {
   const namesOf = async (query: string) =>
     (await get<{ items: Table[] }>(page, `/tables?${query}`)).items.map(({ name }) => name);
-  const names = rowsOf(page, "Tables").getByRole("link");
+  const names = rowsOf(page, "Tables").locator("td:first-child").getByRole("link");
   await visit(page, "/tables");
   await page.getByRole("button", { name: "Files", exact: true }).click();
   await expect(names).toHaveText(await namesOf("sort=files&order=desc"));
