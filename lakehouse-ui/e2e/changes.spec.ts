@@ -38,6 +38,20 @@ test("a rise on the Overview leads to the commit behind it, and to its team's st
   await page.keyboard.press("Escape");
 
   await page.getByRole("link", { name: "Open table" }).click();
+  await page.getByRole("button", { name: /Data Platform$/ }).click();
+  await drawer.getByRole("link", { name: "Data Platform" }).click();
+  await page.getByRole("link", { name: "Statement", exact: true }).click();
+  await expect(rowsOf(page, "Storage").filter({ hasText: "api_requests" }).first()).toBeVisible();
+  const saved = page.waitForEvent("download");
+  await page.getByRole("button", { name: "Export CSV" }).click();
+  const [header = [], ...lines] = (await readFile(await (await saved).path(), "utf8"))
+    .trim()
+    .split(/\r?\n/)
+    .map((line) => line.split(","));
+  const cell = (line: string[], column: string) => line[header.indexOf(column)];
+  expect(new Set(lines.map((line) => cell(line, "team")))).toEqual(new Set(["Data Platform"]));
+  const own = lines.filter((line) => cell(line, "table_id") === String(table.id));
+  expect(Math.max(...own.map((line) => Number(cell(line, "exact"))))).toBeGreaterThan(0);
 });
 
 test("the trend and the Cost page's comparison are explained for the same days", async ({
