@@ -3690,7 +3690,10 @@ export interface components {
             lines: components["schemas"]["PageStatementLine"];
             /** @example 2026-01 */
             month: string;
-            /** @description The month and the team's id. */
+            /**
+             * @description The month and the team's id.
+             * @example 2026-01-T3
+             */
             number: string;
             /**
              * Format: int64
