@@ -133,7 +133,6 @@ type Edition struct {
 // Rates gives the price of each tariff on each day.
 type Rates struct {
 	editions []Edition
-	pinned   *Day
 }
 
 // NewRates takes editions in order of time. The last also covers all later days.
@@ -142,34 +141,23 @@ func NewRates(editions ...Edition) Rates { return Rates{editions: editions} }
 // Flat is one price for everything.
 func Flat(price Price) Rates { return NewRates(Edition{Sheet: &Sheet{Default: price.perGiBMonth}}) }
 
-// Pinned returns rates that give one day's prices for every day.
-func (r Rates) Pinned(day Day) Rates {
-	r.pinned = &day
-	return r
-}
-
-func (r Rates) sheetOn(day Day) (*Sheet, Day) {
-	if r.pinned != nil {
-		day = *r.pinned
-	}
+func (r Rates) sheetOn(day Day) *Sheet {
 	for _, edition := range r.editions[:len(r.editions)-1] {
 		if day < edition.Until {
-			return edition.Sheet, day
+			return edition.Sheet
 		}
 	}
-	return r.editions[len(r.editions)-1].Sheet, day
+	return r.editions[len(r.editions)-1].Sheet
 }
 
 // On returns the price of a GiB-month, with tiers blended and replication included.
 func (r Rates) On(tariff Tariff, day Day) decimal.Decimal {
-	sheet, day := r.sheetOn(day)
-	return sheet.rate(tariff, day)
+	return r.sheetOn(day).rate(tariff, day)
 }
 
 // Store returns the book that prices a tariff on a day, or 0 and "" for the default price.
 func (r Rates) Store(tariff Tariff, day Day) (id int64, name string) {
-	sheet, day := r.sheetOn(day)
-	if book, _ := sheet.lookup(tariff.Prefix, day); book != nil {
+	if book, _ := r.sheetOn(day).lookup(tariff.Prefix, day); book != nil {
 		return book.ID, book.Name
 	}
 	return 0, ""

@@ -189,14 +189,17 @@ func (r *overviewReading) smallFiles() error {
 
 // largest returns the ids of the few tables whose figures are furthest from zero.
 func largest(figures stocks) (ids []int64) {
-	size := func(key usage.Key) int64 { return max(figures[key].Bytes(), -figures[key].Bytes()) }
-	for _, key := range slices.SortedFunc(maps.Keys(figures), func(a, b usage.Key) int {
-		return cmp.Or(cmp.Compare(size(b), size(a)), cmp.Compare(a.Table, b.Table))
-	}) {
-		if len(ids) == highlights || size(key) == 0 {
-			break
+	type sized struct{ id, size int64 }
+	var top []sized
+	for key, stock := range figures {
+		if bytes := stock.Bytes(); bytes != 0 {
+			top = append(top, sized{key.Table, max(bytes, -bytes)})
+			slices.SortFunc(top, func(a, b sized) int { return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(a.id, b.id)) })
+			top = top[:min(len(top), highlights)]
 		}
-		ids = append(ids, key.Table)
+	}
+	for _, table := range top {
+		ids = append(ids, table.id)
 	}
 	return ids
 }
