@@ -58,7 +58,7 @@ test("the trend and the Cost page's comparison are explained for the same days",
   page,
 }) => {
   await visit(page, "/");
-  await page.getByRole("link", { name: /in 30 days Why\?/ }).click();
+  await page.getByRole("link", { name: /in 30 days/ }).click();
   await expect(rowsOf(page, "Reasons").filter({ hasText: "Dropped tables" })).toContainText("−$");
   await rowsOf(page, "Reasons").getByRole("link", { name: "Dropped tables" }).click();
   await expect(rowsOf(page, "Tables behind it")).toHaveText([/^orders_migration.*Dropped/]);

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 
@@ -85,18 +86,22 @@ func unpricedBuckets(tx *gorm.DB, bookOf func(cost.Tariff) int64) (largest []Sto
 	var path string
 	var tariff cost.Tariff
 	var bytes int64
-	buckets := map[string]int64{}
+	buckets := map[string]StoreBytes{}
 	query := visibleTables(tx).Select("path, prefix, usage_held.bytes").Where("padded_to = 0 AND usage_held.bytes > 0").
 		Joins("JOIN usage_held ON usage_held.table_id = tables.id").
 		Joins("JOIN table_roots ON table_roots.table_id = tables.id AND table_roots.root = usage_held.root")
 	err = database.EachRow(query, []any{&path, &tariff.Prefix, &bytes}, func() error {
 		if bucket := bucketOfPath.FindString(path); bucket != "" && bookOf(tariff) == 0 {
-			buckets[bucket] += bytes
+			sum := buckets[bucket]
+			sum.Prefix = cmp.Or(sum.Prefix, path)
+			// A local disk has no bucket to stand for the store, so it goes by the tables' common folder.
+			for len(sum.Prefix) > len(bucket) && (bucket[0] != '/' || !cost.Covers(sum.Prefix, path)) {
+				sum.Prefix = sum.Prefix[:strings.LastIndexByte(sum.Prefix, '/')]
+			}
+			buckets[bucket] = StoreBytes{sum.Prefix, sum.Bytes + bytes}
 		}
 		return nil
 	})
-	for _, bucket := range slices.SortedFunc(maps.Keys(buckets), func(a, b string) int { return cmp.Or(cmp.Compare(buckets[b], buckets[a]), cmp.Compare(a, b)) }) {
-		largest = append(largest, StoreBytes{bucket, buckets[bucket]})
-	}
+	largest = slices.SortedFunc(maps.Values(buckets), func(a, b StoreBytes) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Prefix, b.Prefix)) })
 	return largest[:min(len(largest), maxUnpriced)], err
 }

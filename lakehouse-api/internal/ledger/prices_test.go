@@ -50,6 +50,7 @@ func TestTheLongestPrefixWithAPriceForTheDayWins(t *testing.T) {
 	}
 	l.sweep()
 	l.at("2026-05-10T00:00:00Z")
+	require.Equal(t, l.folder, servertest.Get[billing.PriceBooks](l.api, "/price-books").Unpriced[0].Prefix)
 	l.addBook("lake", "file://"+l.folder+"/lake/", period{From: "2026-04-21", PerGiBMonth: "2"}, period{PerGiBMonth: "1"})
 	cold := l.addBook("cold", l.folder+"/lake/cold", period{From: "2026-04-11", To: "2026-04-26", PerGiBMonth: "0.1"})
 

@@ -103,9 +103,9 @@ function Headline({ overview, stale }: { overview: Overview; stale: boolean }) {
             overview.run_rate_before_cut_short ? (
               t("overview.noTrendYet")
             ) : (
-              <Link to="/cost/changes">
+              <Link to="/cost/changes" title={t("changes.why")}>
                 <MoneyChange value={subtractMoney(overview.run_rate, overview.run_rate_before)} />{" "}
-                {t("overview.in30Days")} <span className="link">{t("changes.why")}</span>
+                <span className="link">{t("overview.in30Days")}</span>
               </Link>
             )
           }

@@ -50,6 +50,7 @@ export function PeriodFields(props: PeriodFieldsProps) {
             <TextInput
               key={name}
               type="date"
+              max="2999-12-31"
               {...field(name)}
               value={period[name]}
               onChange={(event) => onChange({ [name]: event.currentTarget.value })}

@@ -11,6 +11,7 @@ import { ButtonLink } from "@/components/ButtonLink";
 import { Notice } from "@/components/Notice";
 import { Panel } from "@/components/Panel";
 import { Failure } from "@/components/States";
+import { addDays } from "@/format/days";
 import { useFormat } from "@/format/format";
 import { type BookDraft, bookOf, draftOf, nextKey, type PeriodDraft } from "./draft";
 import { PeriodFields } from "./PeriodFields";
@@ -121,7 +122,7 @@ export function PriceBookForm({ book, prefix = "", list }: PriceBookFormProps) {
                 replace(last, last, {
                   ...last,
                   key: nextKey(draft.periods),
-                  from: last.to || today,
+                  from: last.to ? addDays(last.to, 1) : today,
                   to: "",
                 })
               }

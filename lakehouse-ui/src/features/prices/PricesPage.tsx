@@ -145,7 +145,7 @@ function DefaultPrice({ list }: { list: PriceBooks }) {
               header: t("price.add"),
               hideHeader: true,
               cell: ({ prefix }) => (
-                <Link to="/prices/book" search={{ prefix }}>
+                <Link to="/prices/book" search={{ prefix }} className="link">
                   {t("price.priceIt")}
                 </Link>
               ),

@@ -1,3 +1,4 @@
+import { addDays } from "@/format/days";
 import type { PriceBookInput, PricePeriod } from "./queries";
 
 /** A tier or a storage class. Sizes are as people state them: TiB for tiers, KiB for objects. */
@@ -11,6 +12,7 @@ export interface RowDraft {
 export interface PeriodDraft {
   key: number;
   from: string;
+  /** The last day, which is the one before the API's `to`. */
   to: string;
   fixed: boolean;
   amount: string;
@@ -38,7 +40,7 @@ export function draftOf(book: PriceBookInput): BookDraft {
     periods: book.periods.map((period, key) => ({
       key,
       from: period.from ?? "",
-      to: period.to ?? "",
+      to: period.to ? addDays(period.to, -1) : "",
       fixed: period.fixed_per_month !== undefined,
       amount: period.fixed_per_month ?? period.per_gib_month ?? "",
       minimumKiB: scaledDown(period.min_object_bytes),
@@ -62,7 +64,7 @@ export function draftOf(book: PriceBookInput): BookDraft {
 function periodOf(draft: PeriodDraft): PricePeriod {
   const common = {
     from: draft.from || undefined,
-    to: draft.to || undefined,
+    to: draft.to ? addDays(draft.to, 1) : undefined,
     min_object_bytes: scaledUp(draft.minimumKiB) || undefined,
     replication: draft.replication || undefined,
   };

@@ -2,17 +2,26 @@ import { Box, Combobox, Divider, Group, Input, Modal, Text, useCombobox } from "
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type NavigateOptions, useNavigate } from "@tanstack/react-router";
-import { Columns3, type LucideIcon, PenLine, ScrollText, Search, Table2 } from "lucide-react";
+import {
+  Columns3,
+  type LucideIcon,
+  PenLine,
+  ScrollText,
+  Search,
+  Table2,
+  Users,
+} from "lucide-react";
 import { type KeyboardEvent, useEffect, useEffectEvent, useId, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { api, unwrap } from "@/api/client";
 import type { Match, View } from "@/api/types";
 import { destinations } from "@/app/destinations";
 import { Failure } from "@/components/States";
+import { teamsQuery } from "@/features/teams/queries";
 import { namespacePath, tablePath } from "@/format/names";
 
 interface Result {
-  kind: Match["kind"] | "view" | "page";
+  kind: Match["kind"] | "view" | "team" | "page";
   icon: LucideIcon;
   name: string;
   place?: string;
@@ -42,6 +51,11 @@ function resultsOf({ kind, name, table, writer }: Match): Result[] {
 function viewResult(view: View): Result {
   const target = { to: "/views/$viewId", params: { viewId: view.id } } as const;
   return { kind: "view", icon: ScrollText, name: view.name, place: namespacePath(view), target };
+}
+
+function teamResult({ id, name }: { id: number; name: string }): Result {
+  const target = { to: "/teams/$teamId", params: { teamId: id } } as const;
+  return { kind: "team", icon: Users, name, target };
 }
 
 /** Views come after the tables, and before writers and columns. */
@@ -106,7 +120,10 @@ function Finder({ onClose }: { onClose: () => void }) {
       }),
     )
     .filter(({ name }) => name.toLowerCase().startsWith(typed.trim().toLowerCase()));
-  const results = [...pages, ...(search.data ?? [])];
+  const teams = (useQuery(teamsQuery).data ?? [])
+    .filter(({ name }) => q && name.toLowerCase().includes(q.toLowerCase()))
+    .slice(0, 5);
+  const results = [...pages, ...(search.data ?? []), ...teams.map(teamResult)];
 
   const open = (result: Result | undefined) => {
     if (!result) return;

@@ -1,7 +1,7 @@
 export const changes = {
   changes: {
     title: "Why did it change?",
-    why: "Why?",
+    why: "See why",
     base: "Compared with",
     against: "against",
     reason: "Reason",

@@ -97,13 +97,15 @@ export const common = {
   },
   search: {
     title: "Search",
-    placeholder: "Find a table, view, column or writer",
-    nothing: "No table, view, column or writer has that in its name. Try a shorter part of it.",
+    placeholder: "Find a table, view, column, writer or team",
+    nothing:
+      "No table, view, column, writer or team has that in its name. Try a shorter part of it.",
     kinds: {
       table: "Table",
       column: "Column",
       writer: "Writer",
       view: "View",
+      team: "Team",
       page: "Page",
     },
   },

@@ -40,7 +40,7 @@ export const prices = {
     },
     field: {
       from: { label: "First day", help: "Empty for no beginning." },
-      to: { label: "First day after it", help: "Empty until the next period, or for no end." },
+      to: { label: "Last day", help: "Empty until the next period, or for no end." },
       per_gib_month: { label: "Price of a GiB-month", help: "Such as 0.023." },
       fixed_per_month: { label: "Cost a month", help: "Shared out by bytes and time held." },
       min_object_bytes: {
@@ -71,8 +71,8 @@ export const prices = {
       open: "Delete",
       title: "Delete {{name}}?",
       effect:
-        "{{size}}, which cost {{amount}} a month, will take the next shorter prefix's price or the default, for past days too. For closed months the difference becomes adjustment lines.",
-      instead: "To keep past prices, give the last period an end instead.",
+        "{{size}}, which cost {{amount}} a month, will take the next shorter prefix's price or the default, for past days too. For closed months the difference becomes adjustment lines, and shares of its invoices are taken back.",
+      instead: "To keep past prices, give the last period a last day instead.",
       confirm: "Delete the price book",
     },
   },

@@ -98,13 +98,14 @@ export const common: Translation<typeof english> = {
   },
   search: {
     title: "搜索",
-    placeholder: "查找表、视图、列或写入方",
-    nothing: "没有名称匹配的表、视图、列或写入方，请尝试更短的关键词。",
+    placeholder: "查找表、视图、列、写入方或团队",
+    nothing: "没有名称匹配的表、视图、列、写入方或团队，请尝试更短的关键词。",
     kinds: {
       table: "表",
       column: "列",
       writer: "写入方",
       view: "视图",
+      team: "团队",
       page: "页面",
     },
   },

@@ -42,7 +42,7 @@ export const prices: Translation<typeof english> = {
     },
     field: {
       from: { label: "生效日", help: "留空表示不限起始日期。" },
-      to: { label: "失效日（不含）", help: "留空表示到下一时段为止，或长期有效。" },
+      to: { label: "截止日（含）", help: "留空表示到下一时段为止，或长期有效。" },
       per_gib_month: { label: "每 GiB 每月价格", help: "例如 0.023。" },
       fixed_per_month: { label: "每月费用", help: "按数据量和存放时长分摊。" },
       min_object_bytes: { label: "最小计费大小（KiB）", help: "更小的文件按此大小计费。" },
@@ -69,8 +69,8 @@ export const prices: Translation<typeof english> = {
       open: "删除",
       title: "删除 {{name}}？",
       effect:
-        "{{size}} 数据（每月 {{amount}}）将改按次长前缀的价格或默认价格计价，过去的日期也一样。已结账月份的差额会成为调整项。",
-      instead: "如需保留过去的价格，请改为给最后一个时段设置失效日。",
+        "{{size}} 数据（每月 {{amount}}）将改按次长前缀的价格或默认价格计价，过去的日期也一样。已结账月份的差额会成为调整项，已分摊的发票差额也会冲回。",
+      instead: "如需保留过去的价格，请改为给最后一个时段设置截止日。",
       confirm: "删除价目表",
     },
   },
