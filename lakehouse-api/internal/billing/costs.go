@@ -11,18 +11,13 @@ import (
 	"github.com/shopspring/decimal"
 	"gorm.io/gorm"
 
-	"lakehouse/api/internal/namespace"
 	"lakehouse/api/internal/server"
 	"lakehouse/api/internal/usage"
 	"lakehouse/common/cost"
 	"lakehouse/common/inventory"
 )
 
-const (
-	defaultDays = 30
-	maxDays     = 3700
-	maxPoints   = 2_000_000
-)
+const maxPoints = 2_000_000
 
 type costsInput struct {
 	From    string `query:"from" format:"date" doc:"30 days before to, unless given."`
@@ -31,13 +26,7 @@ type costsInput struct {
 	Step    string `query:"step" enum:"day,month" default:"day"`
 	Limit   int    `query:"limit" minimum:"0" doc:"How many groups to name. The rest are added up in one more."`
 	Format  string `query:"format" enum:"json,csv,focus" default:"json" doc:"Focus is FOCUS 1.2, as CSV."`
-	namespace.Filter
-	Table      int64  `query:"table" doc:"A table's id."`
-	Class      string `query:"class" enum:"live,pinned,history,metadata,orphan"`
-	Writer     int64  `query:"writer" doc:"A writer's id."`
-	Partition  int64  `query:"partition" minimum:"-1" default:"-1" doc:"A partition's id, with table. Metadata files are partition 0."`
-	Team       int64  `query:"team" minimum:"-1" default:"-1" doc:"The owner's id, or 0 for no owner."`
-	WriterTeam int64  `query:"writer_team" minimum:"-2" default:"-2" doc:"The id of the writer's team, 0 for a writer with no team, or -1 for no known writer."`
+	usage.Filters
 }
 
 type costsOutput struct {
@@ -69,42 +58,8 @@ func (s *Service) getCosts(ctx context.Context, in *costsInput) (*costsOutput, e
 }
 
 func (in *costsInput) query(today cost.Day) (query usage.Query, err error) {
-	query = usage.Query{To: today + 1, By: []usage.Dimension{usage.Dimension(in.GroupBy)}, Filter: in.Filter, Writer: in.Writer}
-	if in.To != "" {
-		if query.To, err = cost.ParseDay(in.To); err != nil {
-			return query, server.Invalid("query.to", "%v", err)
-		}
-	}
-	if query.From = query.To - defaultDays; in.From != "" {
-		if query.From, err = cost.ParseDay(in.From); err != nil {
-			return query, server.Invalid("query.from", "%v", err)
-		}
-	}
-	if in.Table != 0 {
-		query.Tables = []int64{in.Table}
-	}
-	if in.Class != "" {
-		query.Classes = []string{in.Class}
-	}
-	if in.Partition >= 0 {
-		query.Partition = &in.Partition
-	}
-	if in.Team >= usage.NoTeam {
-		query.Team = &in.Team
-	}
-	if in.WriterTeam >= usage.UnknownWriterTeam {
-		query.WriterTeam = &in.WriterTeam
-	}
-	byPartition := query.InvolvesPartitions()
-	switch {
-	case query.From >= query.To:
-		err = server.Invalid("query.to", "to (%s) must be after from (%s): it is the first day that is left out", query.To, query.From)
-	case min(query.To, today+1)-query.From > maxDays:
-		err = server.Invalid("query.from", "the period is over %d days; ask for a shorter one", maxDays)
-	case byPartition && in.Table == 0:
-		err = server.Invalid("query.table", "partitions belong to one table; add table=ID")
-	case byPartition && query.InvolvesWriters():
-		err = server.Invalid("query.writer", "cost is kept by writer and by partition, but not by both; leave one out")
+	if query, err = in.Query(usage.Dimension(in.GroupBy)); err == nil {
+		query.From, query.To, err = usage.ParseDays("", in.From, in.To, today+1, usage.DefaultDays, today)
 	}
 	return query, err
 }

@@ -65,10 +65,11 @@ func (s *Service) explain(tx *gorm.DB, in *changesInput) (change CostChange, err
 }
 
 func (c *comparison) read(in *changesInput) (base, period days, err error) {
-	if period, err = parseDays("", in.From, in.To, c.today+1, defaultDays, c.today); err != nil {
+	if period.from, period.to, err = usage.ParseDays("", in.From, in.To, c.today+1, usage.DefaultDays, c.today); err != nil {
 		return base, period, err
 	}
-	if base, err = parseDays("base_", in.BaseFrom, in.BaseTo, period.from, min(period.to, max(c.today, period.from)+1)-period.from, c.today); err != nil {
+	daysBegun := min(period.to, max(c.today, period.from)+1) - period.from
+	if base.from, base.to, err = usage.ParseDays("base_", in.BaseFrom, in.BaseTo, period.from, daysBegun, c.today); err != nil {
 		return base, period, err
 	}
 	if c.calendar.Start(period.from) > c.nowMs {

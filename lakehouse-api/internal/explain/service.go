@@ -9,15 +9,9 @@ import (
 	"gorm.io/gorm"
 
 	"lakehouse/api/internal/database"
-	"lakehouse/api/internal/namespace"
 	"lakehouse/api/internal/server"
 	"lakehouse/api/internal/usage"
 	"lakehouse/common/cost"
-)
-
-const (
-	defaultDays = 30
-	maxDays     = 3700
 )
 
 // Billing gives the calendar and the prices as a transaction sees them.
@@ -61,68 +55,19 @@ type changesInput struct {
 	BaseTo   string `query:"base_to" format:"date" doc:"Exclusive. The same as from, unless given."`
 	By       string `query:"by" enum:"table,writer,run" default:"table" doc:"What the causes are. Run needs table."`
 	Part     string `query:"part" enum:"length,price,owner,new_tables,dropped_tables,unrecorded,growth,pinned,history,metadata,orphan" doc:"List the causes of this part, by their share of it."`
-	namespace.Filter
-	Table      int64  `query:"table" doc:"A table's id."`
-	Class      string `query:"class" enum:"live,pinned,history,metadata,orphan"`
-	Writer     int64  `query:"writer" doc:"A writer's id."`
-	Partition  int64  `query:"partition" minimum:"-1" default:"-1" doc:"A partition's id, with table. Metadata files are partition 0."`
-	Team       int64  `query:"team" minimum:"-1" default:"-1" doc:"The owner's id, or 0 for no owner."`
-	WriterTeam int64  `query:"writer_team" minimum:"-2" default:"-2" doc:"The id of the writer's team, 0 for a writer with no team, or -1 for no known writer."`
+	usage.Filters
 	server.PageParams
 }
 
 // days are those from from up to but not including to.
 type days struct{ from, to cost.Day }
 
-// parseDays takes the fields' common prefix, and the end and the length to assume.
-func parseDays(prefix, from, to string, end, count, today cost.Day) (span days, err error) {
-	if span.to = end; to != "" {
-		if span.to, err = cost.ParseDay(to); err != nil {
-			return span, server.Invalid("query."+prefix+"to", "%v", err)
-		}
-	}
-	if span.from = span.to - count; from != "" {
-		if span.from, err = cost.ParseDay(from); err != nil {
-			return span, server.Invalid("query."+prefix+"from", "%v", err)
-		}
-	}
-	switch {
-	case span.from >= span.to:
-		err = server.Invalid("query."+prefix+"to", "%[1]sto (%[2]s) must be after %[1]sfrom (%[3]s): it is the first day that is left out", prefix, span.to, span.from)
-	case min(span.to, today+1)-span.from > maxDays:
-		err = server.Invalid("query."+prefix+"from", "the period is over %d days; ask for a shorter one", maxDays)
-	}
-	return span, err
-}
-
 // selection returns the query that both periods share.
 func (in *changesInput) selection() (usage.Query, error) {
-	query := usage.Query{By: []usage.Dimension{usage.ByTable, usage.ByClass}, Filter: in.Filter, Writer: in.Writer}
 	if by := usage.Dimension(in.By); by != usage.ByTable {
-		query.By = append(query.By, by)
+		return in.Query(usage.ByTable, usage.ByClass, by)
 	}
-	if in.Table != 0 {
-		query.Tables = []int64{in.Table}
-	}
-	if in.Class != "" {
-		query.Classes = []string{in.Class}
-	}
-	if in.Partition >= 0 {
-		query.Partition = &in.Partition
-	}
-	if in.Team >= usage.NoTeam {
-		query.Team = &in.Team
-	}
-	if in.WriterTeam >= usage.UnknownWriterTeam {
-		query.WriterTeam = &in.WriterTeam
-	}
-	switch {
-	case in.Table == 0 && (query.Partition != nil || in.By == string(usage.ByRun)):
-		return query, server.Invalid("query.table", "partitions and runs belong to one table; add table=ID")
-	case query.Partition != nil && query.InvolvesWriters():
-		return query, server.Invalid("query.partition", "cost is kept by writer and by partition, but not by both; leave one out")
-	}
-	return query, nil
+	return in.Query(usage.ByTable, usage.ByClass)
 }
 
 // causeOf returns the cause that a cell belongs to.

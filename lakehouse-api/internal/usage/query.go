@@ -132,8 +132,7 @@ func (q Query) InvolvesWriters() bool {
 	return q.has(ByWriter) || q.has(ByRun) || q.Writer != 0 || q.has(ByWriterTeam) || q.WriterTeam != nil
 }
 
-// InvolvesPartitions reports whether the query groups or filters by partition.
-func (q Query) InvolvesPartitions() bool { return q.has(ByPartition) || q.Partition != nil }
+func (q Query) involvesPartitions() bool { return q.has(ByPartition) || q.Partition != nil }
 
 func (q Query) spanTables() (tables []spanTable) {
 	if q.has(ByTeam) || q.Team != nil {
@@ -154,7 +153,7 @@ func (q Query) rows(tx *gorm.DB) *gorm.DB {
 	query := tx.Table("usage_by_table AS u")
 	if q.InvolvesWriters() {
 		query = tx.Table("usage_by_run AS u").Joins("LEFT JOIN commits ON commits.table_id = u.table_id AND commits.number = u.run")
-	} else if q.InvolvesPartitions() {
+	} else if q.involvesPartitions() {
 		query = tx.Table("usage_by_partition AS u")
 	}
 	for _, table := range q.spanTables() {

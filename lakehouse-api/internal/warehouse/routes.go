@@ -7,6 +7,7 @@ import (
 	"gorm.io/gorm"
 
 	"lakehouse/api/internal/server"
+	"lakehouse/api/internal/usage"
 	"lakehouse/common/cost"
 )
 
@@ -45,11 +46,6 @@ func get[In, Out any](api *server.API, s *Service, id, path, summary string, ans
 	})
 }
 
-const (
-	defaultDays = 30
-	maxDays     = 3700
-)
-
 // PeriodParams is embedded in the input of the routes that give a history.
 type PeriodParams struct {
 	From string `query:"from" format:"date" doc:"30 days before to, unless given."`
@@ -64,21 +60,8 @@ type billed struct {
 }
 
 func (r reading) period(in PeriodParams) (p billed, err error) {
-	if p.to = r.today + 1; in.To != "" {
-		if p.to, err = cost.ParseDay(in.To); err != nil {
-			return p, server.Invalid("query.to", "%v", err)
-		}
-	}
-	if p.from = p.to - defaultDays; in.From != "" {
-		if p.from, err = cost.ParseDay(in.From); err != nil {
-			return p, server.Invalid("query.from", "%v", err)
-		}
-	}
-	switch {
-	case p.from >= p.to:
-		return p, server.Invalid("query.to", "to (%s) must be after from (%s): it is the first day that is left out", p.to, p.from)
-	case min(p.to, r.today+1)-p.from > maxDays:
-		return p, server.Invalid("query.from", "the period is over %d days; ask for a shorter one", maxDays)
+	if p.from, p.to, err = usage.ParseDays("", in.From, in.To, r.today+1, usage.DefaultDays, r.today); err != nil {
+		return p, err
 	}
 	step := cost.Daily
 	if in.Step == "month" {
