@@ -31,6 +31,8 @@ type line struct {
 	Author       string
 	Exact        decimal.Decimal
 	Amount       decimal.Decimal
+	// withheld is the part of a credit that the team never paid, and so does not get.
+	withheld decimal.Decimal
 }
 
 // metered tells the month's own storage from adjustments.

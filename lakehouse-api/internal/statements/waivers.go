@@ -116,7 +116,7 @@ func (d *desk) storeWaiver(row *waiverRow, table int64, lines []line) error {
 	}
 	return database.Load(d.tx, database.Insert{Table: "waived_corrections", Columns: "waiver_id, team_id, table_id, cause, exact"}, func(add func(...any)) {
 		for _, line := range lines {
-			add(row.ID, line.TeamID, line.TableID, string(line.Cause), line.Exact.String())
+			add(row.ID, line.TeamID, line.TableID, string(line.Cause), line.Exact.Sub(line.withheld).String())
 		}
 	})
 }
