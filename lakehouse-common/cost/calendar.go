@@ -96,14 +96,16 @@ func (c Calendar) WithZone(zone *time.Location, nowMs int64) Calendar {
 	today := c.DayAt(nowMs)
 	kept := Calendar{{Zone: c.Zone(0)}}
 	for i, era := range c {
-		if i > 0 && era.From <= today {
+		// A change is no longer pending once it has made the day before it longer.
+		if i > 0 && (era.From <= today || midnight(era.From, c[i-1].Zone) <= nowMs) {
 			kept = append(kept, era)
 		}
 	}
-	if kept.Zone(today).String() == zone.String() {
+	last := kept[len(kept)-1]
+	if last.Zone.String() == zone.String() {
 		return kept
 	}
-	from := today.NextMonth()
+	from := max(today, last.From).NextMonth()
 	if midnight(from, zone) <= nowMs {
 		from = from.NextMonth()
 	}

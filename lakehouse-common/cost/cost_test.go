@@ -57,6 +57,16 @@ func TestANewZoneWaitsForAMonthThatHasBegunInNeither(t *testing.T) {
 	require.Equal(t, utc, pending.WithZone(time.UTC, instant(t, "2026-05-10T00:00:00Z")), "a pending change can be taken back")
 }
 
+func TestAChangeOfZoneThatHasLengthenedADayCannotBeTakenBack(t *testing.T) {
+	pending := cost.Calendar{{Zone: time.UTC}}.WithZone(zone(t, "Pacific/Honolulu"), instant(t, "2026-04-10T00:00:00Z"))
+	now := instant(t, "2026-05-01T05:00:00Z")
+	for _, name := range []string{"UTC", "Asia/Shanghai", "America/Los_Angeles"} {
+		changed := pending.WithZone(zone(t, name), now)
+		require.Equal(t, "2026-04-30", changed.DayAt(now).String(), "what has been booked stays on its day in %s", name)
+		require.Equal(t, name, changed.Zone(day(t, "2026-06-01")).String())
+	}
+}
+
 func TestDaysNeverRunBackwardsAcrossTheDateLine(t *testing.T) {
 	calendar := cost.Calendar{{Zone: zone(t, "Etc/GMT+12")}}.WithZone(zone(t, "Pacific/Kiritimati"), instant(t, "2026-04-10T00:00:00Z"))
 	for date := day(t, "2026-04-28"); date < day(t, "2026-05-04"); date++ {

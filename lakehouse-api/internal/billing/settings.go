@@ -155,11 +155,14 @@ func checkCurrency(tx *gorm.DB, currency string) error {
 	return err
 }
 
-// saveZone applies a zone to all time while nothing has been collected, and
-// from the next month after that: usage is stored by the day.
+// saveZone applies a zone to all time while nothing has been collected or closed,
+// and from the next month after that: usage is stored by the day.
 func (s *Service) saveZone(tx *gorm.DB, zone *time.Location) error {
 	var collected bool
-	if err := tx.Raw("SELECT EXISTS (SELECT 1 FROM tables WHERE state <> 'pending')").Scan(&collected).Error; err != nil {
+	err := tx.Raw(`
+		SELECT EXISTS (SELECT 1 FROM tables WHERE state <> 'pending')
+			OR EXISTS (SELECT 1 FROM usage_by_pile) OR EXISTS (SELECT 1 FROM closed_months)`).Scan(&collected).Error
+	if err != nil {
 		return err
 	}
 	calendar := cost.Calendar{{Zone: zone}}
