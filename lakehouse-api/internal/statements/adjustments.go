@@ -9,6 +9,7 @@ import (
 
 	"lakehouse/api/internal/server"
 	"lakehouse/api/internal/teams"
+	"lakehouse/api/internal/usage"
 	"lakehouse/common/cost"
 )
 
@@ -92,7 +93,12 @@ func (d *desk) checkAdjustment(month cost.Day, wanted AdjustmentRequest) (row ad
 	if err != nil {
 		return row, err
 	}
-	if row.TeamName = names[wanted.TeamID]; row.TeamName == "" || wanted.TeamID < 0 {
+	// The names include those of deleted teams.
+	var found int64
+	if err := d.tx.Table("teams").Where("id = ?", wanted.TeamID).Count(&found).Error; err != nil {
+		return row, err
+	}
+	if row.TeamName = names[wanted.TeamID]; found == 0 && wanted.TeamID != usage.NoTeam {
 		return row, server.Invalid("body.team_id", "there is no team %d", wanted.TeamID)
 	}
 	amount, err := d.parseAmount("body.amount", wanted.Amount)

@@ -122,6 +122,21 @@ func (d *desk) obstacle(month cost.Day) (*CloseObstacle, error) {
 	if stranded != nil {
 		return obstacleAt("stranded", *stranded, "%s has an adjustment or a shared invoice that would never be billed; close that month first, or delete them"), nil
 	}
+	return d.unsettled(month)
+}
+
+// unsettled looks for work under way, or cut short, whose half-done state a close would freeze.
+func (d *desk) unsettled(month cost.Day) (*CloseObstacle, error) {
+	var sharing, naming bool
+	err := d.tx.Raw("SELECT EXISTS (SELECT 1 FROM table_shares WHERE changes > settled), EXISTS (SELECT 1 FROM naming_backlog)").Row().Scan(&sharing, &naming)
+	switch {
+	case err != nil:
+		return nil, err
+	case sharing:
+		return obstacleAt("unsettled", month, "who pays for files that several tables share is still being worked out; close %s when a sweep has finished"), nil
+	case naming:
+		return obstacleAt("unsettled", month, "writers are still being renamed, which can change owners; close %s when that, or the next sweep, has finished"), nil
+	}
 	if unsettled, err := d.prices.Unsettled(d.tx); err != nil || !unsettled {
 		return nil, err
 	}
