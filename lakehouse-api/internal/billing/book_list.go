@@ -102,6 +102,8 @@ func unpricedBuckets(tx *gorm.DB, bookOf func(cost.Tariff) int64) (largest []Sto
 		}
 		return nil
 	})
-	largest = slices.SortedFunc(maps.Values(buckets), func(a, b StoreBytes) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Prefix, b.Prefix)) })
+	largest = slices.SortedFunc(maps.Values(buckets), func(a, b StoreBytes) int {
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Prefix, b.Prefix))
+	})
 	return largest[:min(len(largest), maxUnpriced)], err
 }
