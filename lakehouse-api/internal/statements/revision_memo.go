@@ -72,7 +72,10 @@ func (d *desk) revisions() ([]revision, error) {
 		}
 		fresh.revisions = append(fresh.revisions, revised)
 	}
-	d.memo.Store(&fresh)
+	// Otherwise the revisions may be of a later state than the digest.
+	if !d.shifting {
+		d.memo.Store(&fresh)
+	}
 	return fresh.revisions, nil
 }
 

@@ -53,6 +53,8 @@ type desk struct {
 	unit      minorUnit
 	nowMs     int64
 	firstOpen cost.Day
+	// shifting means that sweeps can commit between two of its queries.
+	shifting bool
 }
 
 func (s *Service) deskAt(tx *gorm.DB) (d *desk, err error) {
@@ -88,6 +90,7 @@ func (s *Service) write(ctx context.Context, change func(*desk) error) error {
 		if err != nil {
 			return err
 		}
+		d.shifting = true
 		return change(d)
 	})
 }
