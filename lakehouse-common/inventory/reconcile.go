@@ -71,6 +71,9 @@ type scan struct {
 	known     *keyIndex
 	territory *territory
 	suspects  suspects
+	// unlisted are the reached files that the listings lack, and otherFormats the folders of tables that are not Iceberg's.
+	unlisted     lookalikes
+	otherFormats map[string]bool
 	// atMs is where the timeline puts what the scan finds gone.
 	atMs int64
 	// listed are the held files in the listings, and ending the orphans that are charged no more.
@@ -86,7 +89,7 @@ func Reconcile(ctx context.Context, state *State, archive Archive, survey Survey
 	s := &scan{
 		Survey: survey, state: state, stored: OpenFiles(archive, state), territory: newTerritory(survey.Age, state.Places, survey.Claims),
 		suspects: suspects{index: newKeyIndex(nil, 0)}, atMs: max(survey.NowMs, state.AsOfMs, state.Scans.AtMs),
-		listed: roaring.New(), ending: roaring.New(), storageClasses: map[string]*roaring.Bitmap{},
+		listed: roaring.New(), ending: roaring.New(), storageClasses: map[string]*roaring.Bitmap{}, otherFormats: map[string]bool{},
 	}
 	s.Unsure = s.Unsure || state.IncompleteSinceMs != 0
 	s.Reconciliation = Reconciliation{Folders: Outermost(state.Places), StorageClasses: map[string]int64{}}
@@ -138,12 +141,18 @@ func isSidecar(file *listedFile) bool {
 
 // findSuspects also finds the tables inside this one's folders that the ledger does not know.
 func (s *scan) findSuspects(ctx context.Context) error {
-	isOwnRoot := map[string]bool{}
+	isOwnRoot, unlisted := map[string]bool{}, s.state.reached()
 	err := s.eachListed(ctx, func(file *listedFile) error {
 		key := keyOf(file.path)
 		id, known := s.known.find(key)
 		reached := known && s.state.ClassOf(id).isReached()
+		if reached {
+			unlisted.Remove(id)
+		}
 		if root, found := tableRoot(file.path); found {
+			if !reached && !isMetadataJSON(file.path) {
+				s.otherFormats[root] = true
+			}
 			isOwnRoot[root] = isOwnRoot[root] || (known && !s.state.Scans.Strays.Contains(id) && s.state.ClassOf(id) != Released)
 		}
 		if !reached && !isSidecar(file) && (known || s.territory.owns(file.path)) {
@@ -156,7 +165,10 @@ func (s *scan) findSuspects(ctx context.Context) error {
 			s.territory.add(Claim{Place: Place{Folder: root, IsLocation: true}})
 		}
 	}
-	return err
+	if err != nil || len(s.suspects.all) == 0 {
+		return err
+	}
+	return s.noteUnlisted(ctx, unlisted)
 }
 
 func (s *scan) traceSuspects(ctx context.Context) error {

@@ -56,6 +56,9 @@ func (s *scan) judgeListed(ctx context.Context) error {
 			aside.addListed(file)
 			return nil
 		}
+		if known {
+			s.state.Shelves.inherit(s.files.count, id)
+		}
 		return s.addStray(ctx, file, key, facts, of.releasedMs)
 	})
 }
@@ -79,8 +82,10 @@ func (s *scan) asideFor(file *listedFile, of *suspect, isOrphan, heldDuringScan 
 	switch {
 	case isSidecar(file):
 		return &s.Checksums
-	case of == nil || of.reached || of.owed || (of.letGoMs == 0 && !s.territory.owns(file.path)):
+	case of == nil || of.reached || of.owed || (of.letGoMs == 0 && !s.territory.owns(file.path)) || s.inOtherFormat(file.path):
 		return &s.OtherTables
+	case s.unlisted.has(file):
+		return &s.Undecided
 	case isOrphan:
 		return nil
 	case of.charged:

@@ -22,7 +22,7 @@ type Reconciliation struct {
 
 	OtherTables Finding `json:"other_tables" doc:"Set aside: files in the folders that are another table's."`
 	Changing    Finding `json:"changing" doc:"Set aside: files written or released during the scan."`
-	Undecided   Finding `json:"undecided" doc:"Set aside: files that an unreadable snapshot or table might reach, and those behind a symbolic link."`
+	Undecided   Finding `json:"undecided" doc:"Set aside: files that an unreadable snapshot or table might reach, those behind a symbolic link, and those that the table may reach by another path."`
 	Checksums   Finding `json:"checksums" doc:"Set aside: Hadoop's checksum files, and folder markers."`
 
 	NewOrphanBytes   int64 `json:"new_orphan_bytes" doc:"Orphans that were not charged before this scan."`

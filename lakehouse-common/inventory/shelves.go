@@ -54,6 +54,15 @@ func (s *Shelves) byStorageClass(files *roaring.Bitmap, atMs int64) map[string]*
 	return classes
 }
 
+// inherit gives a new id the storage classes that the same file was seen in under an earlier one.
+func (s *Shelves) inherit(id, earlier uint32) {
+	for _, reclassing := range s.Reclassings {
+		if reclassing.Files.Contains(earlier) {
+			reclassing.Files.Add(id)
+		}
+	}
+}
+
 // applyTo returns the classes afterwards, and the files that left each. It changes no set.
 func (r *Reclassing) applyTo(before map[string]*roaring.Bitmap) (after, left map[string]*roaring.Bitmap) {
 	after, left = maps.Clone(before), map[string]*roaring.Bitmap{}

@@ -15,6 +15,8 @@ type Scope int
 const (
 	// Children are a folder's own files and folders. A folder can come more than once.
 	Children Scope = iota
+	// UnlinkedFiles are Files without what symbolic links lead to.
+	UnlinkedFiles
 	// Files are all files below a folder. Those of one subfolder come together.
 	Files
 	// OldVersions are the replaced and deleted files below a folder that the store still keeps.

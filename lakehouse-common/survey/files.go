@@ -2,6 +2,7 @@ package survey
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -9,6 +10,8 @@ import (
 
 	"lakehouse/common/storage"
 )
+
+var errEmpty = errors.New("it lists as empty though tracked tables are in it; check that the storage is mounted")
 
 func (s *survey) startFiles(ctx context.Context, listings *errgroup.Group, root string) {
 	d := descent{survey: s, listings: listings, sinceMs: s.Roots[root]}
@@ -56,7 +59,9 @@ func (d descent) byLevel(ctx context.Context, folder string, owner *Pile) {
 	if owner != nil {
 		loose = *owner
 	}
+	isEmpty := true
 	whole := d.walk(ctx, Files, folder, storage.Children, func(object storage.Object) {
+		isEmpty = false
 		_, isPlace := d.Places[object.Path]
 		switch {
 		case object.IsFolder && (!object.Linked || isPlace || d.structure[object.Path]):
@@ -68,6 +73,10 @@ func (d descent) byLevel(ctx context.Context, folder string, owner *Pile) {
 	if !whole {
 		return
 	}
+	if _, isRoot := d.Roots[folder]; isRoot && isEmpty && d.Occupied[folder] {
+		d.noteGap(Gap{Layer: Files, Path: folder, Err: errEmpty})
+		return
+	}
 	d.keep(&loose)
 	for _, path := range slices.Sorted(maps.Keys(below)) {
 		d.enter(ctx, path, owner)
@@ -76,7 +85,7 @@ func (d descent) byLevel(ctx context.Context, folder string, owner *Pile) {
 
 func (d descent) flat(ctx context.Context, folder string, owner *Pile) error {
 	sorter := newSorter(folder, d.sinceMs, owner)
-	whole := d.walk(ctx, Files, folder, storage.Files, func(file storage.Object) {
+	whole := d.walk(ctx, Files, folder, storage.UnlinkedFiles, func(file storage.Object) {
 		if d.counts(file) {
 			sorter.add(file)
 		}

@@ -34,6 +34,8 @@ type Plan struct {
 	Places map[string]Place
 	// Boundaries are other folders that no pile may span, such as other catalogs' warehouses.
 	Boundaries []string
+	// Occupied are the folders above tracked tables. A root among them that lists as empty is not believed.
+	Occupied Folders
 	// Charged reports whether a tracked table pays for a file that lies outside its location.
 	Charged func(path string) bool
 }

@@ -32,6 +32,7 @@ type scanning struct {
 	walk func(folder string, visit storage.Visitor, list func(storage.Visitor) error) error
 	// down is a catalog that cannot be opened.
 	down     string
+	piles    scans.Warehouse
 	sweeping atomic.Bool
 	jobs     atomic.Int64
 	mutex    sync.Mutex
@@ -75,7 +76,9 @@ func (s *scanning) run(ctx context.Context, job jobs.Job) (progress jobs.Progres
 	if job.ID == 0 {
 		job.ID = s.jobs.Add(1)
 	}
-	err = scans.New(s.ledger, s, s.sweeper(), s, slog.New(slog.DiscardHandler)).Handle(ctx, job, func(p jobs.Progress) { progress = p })
+	scanner := scans.New(s.ledger, s, s.sweeper(), s, slog.New(slog.DiscardHandler))
+	scanner.Warehouse = s.piles
+	err = scanner.Handle(ctx, job, func(p jobs.Progress) { progress = p })
 	return progress, err
 }
 

@@ -54,7 +54,10 @@ func (s *Scanner) Handle(ctx context.Context, job jobs.Job, report func(jobs.Pro
 	}
 	// What was recorded stays even after a cancel, so its shared files must not be left counted twice.
 	err = errors.Join(err, s.ledger.SettleShares(context.WithoutCancel(ctx)))
-	if err != nil || job.Table != nil || s.Warehouse == nil {
+	if s.Warehouse == nil {
+		return err
+	}
+	if err = errors.Join(err, s.Warehouse.TablesScanned(context.WithoutCancel(ctx), job.Catalog)); err != nil || job.Table != nil {
 		return err
 	}
 	if err := s.Warehouse.Scan(catalog.WithFilter(ctx, connection.Filter), job.Catalog, connection); err != nil {

@@ -34,6 +34,7 @@ type Queue interface {
 // Warehouse counts what lies beyond a catalog's tables.
 type Warehouse interface {
 	Scan(ctx context.Context, catalog string, connection catalogs.Connection) error
+	TablesScanned(ctx context.Context, catalog string) error
 }
 
 // Comparing takes memory in step with a table's files, so the process bounds that for all scans.

@@ -26,6 +26,11 @@ func (s *Service) Swept(ctx context.Context, catalog string, sinceMs int64) erro
 	return s.write(ctx, func(b *book) error { return cede(b, collected(b.tx)) })
 }
 
+// TablesScanned does the same after scans of a catalog's tables, whose orphans can date from before a table's first day.
+func (s *Service) TablesScanned(ctx context.Context, catalog string) error {
+	return s.Swept(ctx, catalog, 0)
+}
+
 // overlaps returns the piles that lie in one of the tracked tables, each with that table's first day.
 func overlaps(tx, tables *gorm.DB) (map[int64]cost.Day, error) {
 	tracked, err := loadTables(tables.Where("ended_ms IS NULL AND first_day IS NOT NULL"))
@@ -38,8 +43,10 @@ func overlaps(tx, tables *gorm.DB) (map[int64]cost.Day, error) {
 	}
 	locations, firstDays := survey.Folders{}, map[string]cost.Day{}
 	for _, table := range tracked {
-		if !locations[table.Location] || *table.FirstDay < firstDays[table.Location] {
-			locations[table.Location], firstDays[table.Location] = true, *table.FirstDay
+		for _, folder := range table.folders() {
+			if !locations[folder] || *table.FirstDay < firstDays[folder] {
+				locations[folder], firstDays[folder] = true, *table.FirstDay
+			}
 		}
 	}
 	due := map[int64]cost.Day{}

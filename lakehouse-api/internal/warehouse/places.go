@@ -22,17 +22,30 @@ type knownTable struct {
 	State                    string
 	// Location is resolved once loaded.
 	Location, PathMap string
-	EndedMs           *int64
-	FirstDay          *cost.Day
+	// WritePath is a folder beside the location whose files are all left to the table's own scan, or "".
+	WritePath string
+	EndedMs   *int64
+	FirstDay  *cost.Day
+}
+
+// folders leaves out a write path above the location, which would hide the rest of a warehouse.
+func (t knownTable) folders() []string {
+	if t.WritePath == "" || storage.Holds(t.Location, t.WritePath) || storage.Holds(t.WritePath, t.Location) {
+		return []string{t.Location}
+	}
+	return []string{t.Location, t.WritePath}
 }
 
 // loadTables puts tracked tables last, and before them the ended ones in the order that they ended.
+// A table with several write paths comes once for each.
 func loadTables(query *gorm.DB) (tables []knownTable, err error) {
-	err = query.Table("tables").Select("id, catalog, namespace, name, state, location, path_map, ended_ms, first_day").
+	err = query.Table("tables").Select("id, catalog, namespace, name, state, location, path_map, ended_ms, first_day, COALESCE(folder, '') AS write_path").
+		Joins("LEFT JOIN table_places ON table_places.table_id = tables.id AND NOT is_location AND marker = ''").
 		Where("location <> ''").Order("ended_ms IS NULL, ended_ms, id DESC").Find(&tables).Error
 	maps := pathMaps{}
 	for i := range tables {
 		tables[i].Location = survey.Folder(maps.of(tables[i].PathMap).Resolve(tables[i].Location))
+		tables[i].WritePath = survey.Folder(tables[i].WritePath)
 	}
 	return tables, err
 }
@@ -77,7 +90,9 @@ func placesOf(tables []knownTable, others []otherTable) map[string]survey.Place 
 	places := make(map[string]survey.Place, len(tables)+len(others))
 	for _, table := range tables {
 		kind := map[string]survey.Kind{"dropped": survey.DroppedTable, "untracked": survey.UntrackedTable}[table.State]
-		places[table.Location] = survey.Place{Kind: kind, TableID: table.ID}
+		for _, folder := range table.folders() {
+			places[folder] = survey.Place{Kind: kind, TableID: table.ID}
+		}
 	}
 	for _, other := range others {
 		if claimed, found := places[other.Location]; !found || claimed.Kind != "" {

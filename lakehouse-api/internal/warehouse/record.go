@@ -116,7 +116,10 @@ func doubted(result survey.Result, rows []pileRow) func(survey.Kind, string) boo
 // bookChange charges bytes only for time in which they are known to have been there and nobody's.
 // So what is gone went at the last scan that saw it, and what moved from a table or another pile is never in both.
 func (s *scan) bookChange(b *book, row pileRow, found *survey.Pile, held map[string]int64, countedMs int64) {
-	earliestMs := max(countedMs, s.endedMs[found.TableID])
+	earliestMs := countedMs
+	for folder := found.Path; folder != ""; folder = survey.Parent(folder) {
+		earliestMs = max(earliestMs, s.endedMs[folder])
+	}
 	if found.Kind.Layer() != survey.Files || s.nearTableFiles(found.Path) {
 		earliestMs = s.startedMs
 	}

@@ -24,8 +24,8 @@ type scan struct {
 	warehouses []string
 	// countedMs is the last time that any part of each root was counted, by whichever catalog.
 	countedMs map[string]int64
-	// endedMs is when each table stopped being charged, so that its pile takes over from then.
-	endedMs map[int64]int64
+	// endedMs is when a table last stopped being charged for each folder, so that piles there take over from then.
+	endedMs map[string]int64
 	// nearTableFiles finds the folders in which a table may have been charged for some files.
 	nearTableFiles func(folder string) bool
 }
@@ -33,7 +33,7 @@ type scan struct {
 // Scan lists a catalog's warehouse, and the places of its tables outside it, and brings the piles there up to date.
 // Call it after the tables' own scans. What a store refuses is recorded with the scan, and is no error.
 func (s *Service) Scan(ctx context.Context, catalog string, connection catalogs.Connection) error {
-	planned := &scan{catalog: catalog, startedMs: s.Now().UnixMilli(), endedMs: map[int64]int64{}}
+	planned := &scan{catalog: catalog, startedMs: s.Now().UnixMilli(), endedMs: map[string]int64{}}
 	if err := s.db.Snapshot(ctx, func(tx *gorm.DB) error { return planned.plan(tx, connection) }); err != nil {
 		return err
 	}
@@ -79,14 +79,21 @@ func (s *scan) plan(tx *gorm.DB, connection catalogs.Connection) error {
 	s.warehouses = warehousesOf(connection, s.catalog, tables)
 	s.Boundaries = append(s.Boundaries, s.warehouses...)
 	roots := survey.NewFolders(s.warehouses...)
+	var tracked []string
 	for _, table := range tables {
-		if table.EndedMs != nil {
-			s.endedMs[table.ID] = *table.EndedMs
+		if table.EndedMs == nil {
+			tracked = append(tracked, table.Location)
 		}
-		if table.Catalog == s.catalog {
-			roots[table.Location] = true
+		for _, folder := range table.folders() {
+			if table.EndedMs != nil {
+				s.endedMs[folder] = max(s.endedMs[folder], *table.EndedMs)
+			}
+			if table.Catalog == s.catalog {
+				roots[folder] = true
+			}
 		}
 	}
+	s.Occupied = survey.Above(tracked)
 	for _, other := range others {
 		if other.Catalog == s.catalog {
 			roots[other.Location] = true

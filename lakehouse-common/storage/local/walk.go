@@ -15,18 +15,18 @@ import (
 const pageSize = 1000
 
 type walk struct {
-	deep  bool
-	visit storage.Visitor
+	deep, skipsLinks bool
+	visit            storage.Visitor
 	// root is the walked folder with its links resolved.
 	root string
 }
 
 func (store) Walk(ctx context.Context, folder string, scope storage.Scope, visit storage.Visitor) error {
-	if scope != storage.Children && scope != storage.Files {
+	if scope == storage.OldVersions || scope == storage.Uploads {
 		return ctx.Err() // A disk keeps neither versions nor uploads.
 	}
 	folder = storage.Identity(folder)
-	return walk{scope == storage.Files, visit, resolved(folder)}.folder(ctx, folder, false)
+	return walk{scope != storage.Children, scope == storage.UnlinkedFiles, visit, resolved(folder)}.folder(ctx, folder, false)
 }
 
 func resolved(path string) string {
@@ -75,7 +75,7 @@ func (w walk) page(ctx context.Context, folder string, entries []fs.DirEntry, li
 			return err
 		}
 		// What a link leads to inside the walked folder is counted where it is.
-		if !found || w.deep && object.Linked && storage.Holds(w.root, resolved(object.Path)) {
+		if !found || w.deep && object.Linked && (w.skipsLinks || storage.Holds(w.root, resolved(object.Path))) {
 			continue
 		}
 		if object.Linked = object.Linked || linked; w.deep && object.IsFolder {

@@ -51,7 +51,9 @@ func (s store) Walk(ctx context.Context, path string, scope storage.Scope, visit
 	if err != nil {
 		return err
 	}
-	folder.Scope = scope
+	if folder.Scope = scope; scope == storage.UnlinkedFiles {
+		folder.Scope = storage.Files // A bucket has no links.
+	}
 	prefix := folder.String()
 	return s.pages(ctx, folder, func(page Page) error {
 		return visit(slices.DeleteFunc(page.Objects, func(object storage.Object) bool {
