@@ -7,8 +7,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"lakehouse/api/internal/listings"
 	"lakehouse/api/internal/server/servertest"
 	"lakehouse/api/internal/warehouse"
+	"lakehouse/common/catalog"
 	"lakehouse/common/tablegen"
 )
 
@@ -79,4 +81,15 @@ func TestATablesOwnScanTakesOverFromThePileThatWasThere(t *testing.T) {
 	s.at("2026-05-02T00:00:00Z")
 	require.InDelta(t, 0.46, number(t, s.orphanCost()), 1e-5, "from the drop")
 	require.Equal(t, "0", servertest.Get[warehouse.OtherBytes](servertest.New(t, s.db, piles.Register), "/other-bytes?from=2026-04-01").Total)
+}
+
+func TestANestedTableThatAnotherCatalogListsIsNoOrphan(t *testing.T) {
+	s, table := scanLake(t)
+	s.plant(table.Location()+"/hive/000000_0", 1000, s.now)
+	hive := catalog.OtherTable{Name: catalog.Name{Namespace: []string{"db"}, Table: "hive"}, Format: "hive", Location: table.Location() + "/hive"}
+	require.NoError(t, listings.New(s.db).Record(t.Context(), listings.Sighting{
+		Catalog: "other", Listing: catalog.Listing{Others: []catalog.OtherTable{hive}}, Whole: true, Includes: func(catalog.Name) bool { return true },
+	}))
+	scan := s.scan(scanned)
+	require.Equal(t, []int64{0, 1000}, []int64{scan.Bytes.Orphan, scan.OtherTables.Bytes})
 }

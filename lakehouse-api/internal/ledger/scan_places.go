@@ -56,13 +56,13 @@ func claimsWithin(db *gorm.DB, table tableRow, state *inventory.State) (claims [
 	return append(claims, slices.DeleteFunc(foreign, func(claim inventory.Claim) bool { return isOwn(claim.Folder) })...), err
 }
 
-// foreignClaims returns the locations inside some folders of the catalog's tables that are not Iceberg's.
+// foreignClaims returns the locations inside some folders of any catalog's tables that are not Iceberg's.
 func foreignClaims(db *gorm.DB, table tableRow, folders []string) (claims []inventory.Claim, err error) {
 	for _, folder := range folders {
 		// Catalogs spell a scheme and a host in many ways, so the search is for the folder's last name.
 		name := folder[strings.LastIndexByte(folder, '/')+1:]
 		var locations []string
-		err := db.Table("other_tables").Where("catalog = ? AND REPLACE(location, ?, '') <> location", table.Catalog, name+"/").Pluck("location", &locations).Error
+		err := db.Table("other_tables").Where("REPLACE(location, ?, '') <> location", name+"/").Pluck("location", &locations).Error
 		if err != nil {
 			return nil, err
 		}

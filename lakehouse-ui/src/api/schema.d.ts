@@ -3572,7 +3572,7 @@ export interface components {
             storage_classes: {
                 [key: string]: number;
             };
-            /** @description Set aside: files that an unreadable snapshot or table might reach, and those behind a symbolic link. */
+            /** @description Set aside: files that an unreadable snapshot or table might reach, those behind a symbolic link, and those that the table may reach by another path. */
             undecided: components["schemas"]["Finding"];
         };
         Schema: {

@@ -74,7 +74,7 @@ export const scans = {
       undecided: {
         name: "Undecided",
         about:
-          "An unreadable snapshot or table might reach these files, or they lie behind a symbolic link.",
+          "An unreadable snapshot or table might reach these files, they lie behind a symbolic link, or the table may reach them by another path.",
         advice: "Do not delete them. Cure what cannot be read, then scan again.",
       },
       checksums: {

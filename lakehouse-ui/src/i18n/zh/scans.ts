@@ -70,7 +70,7 @@ export const scans: Translation<typeof english> = {
       },
       undecided: {
         name: "暂无法判定",
-        about: "无法读取的快照或表可能引用这些文件，或者它们位于符号链接之后。",
+        about: "这些文件可能被无法读取的快照或表引用、位于符号链接之后，或被该表以其他路径引用。",
         advice: "请勿删除。先修复无法读取的部分，再重新扫描。",
       },
       checksums: {
