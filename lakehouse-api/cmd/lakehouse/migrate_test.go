@@ -14,16 +14,22 @@ import (
 
 	"lakehouse/api/internal/app"
 	"lakehouse/api/internal/billing"
+	"lakehouse/api/internal/budgets"
 	"lakehouse/api/internal/catalogs"
 	"lakehouse/api/internal/config"
 	"lakehouse/api/internal/database"
 	"lakehouse/api/internal/database/databasetest"
 	"lakehouse/api/internal/demo"
+	"lakehouse/api/internal/explain"
 	"lakehouse/api/internal/jobs"
 	"lakehouse/api/internal/ledger"
 	"lakehouse/api/internal/listings"
+	"lakehouse/api/internal/naming"
 	"lakehouse/api/internal/server"
 	"lakehouse/api/internal/server/servertest"
+	"lakehouse/api/internal/statements"
+	"lakehouse/api/internal/teams"
+	"lakehouse/api/internal/warehouse"
 )
 
 // everyAnswer reads every GET route of the OpenAPI document, for every item and with each value of each choice.
@@ -51,9 +57,9 @@ func everyAnswer(t *testing.T, client *servertest.Client) map[string]string {
 				queries = append(queries, "q=E")
 			}
 		}
-		if template == "/costs" {
-			queries = append(queries, "group_by=partition&table=1")
-		}
+		queries = append(queries, map[string][]string{
+			"/costs": {"group_by=partition&table=1"}, "/costs/changes": {"by=run&table=1", "team=1"}, "/owner-rules/preview": {"name=*o*&team_id=1"},
+		}[template]...)
 		succeeded := false
 		for _, path := range pathsOf(client, template) {
 			for _, query := range queries {
@@ -67,15 +73,23 @@ func everyAnswer(t *testing.T, client *servertest.Client) map[string]string {
 	return answers
 }
 
-// pathsOf fills a route's one parameter with each item of the list above it.
+// pathsOf fills each of a route's parameters with each item of the list above it.
 func pathsOf(client *servertest.Client, template string) (paths []string) {
 	list, rest, found := strings.Cut(template, "/{")
 	if !found {
 		return []string{template}
 	}
 	key, below, _ := strings.Cut(rest, "}")
-	for _, item := range servertest.Get[server.Page[map[string]json.RawMessage]](client, list).Items {
-		paths = append(paths, list+"/"+strings.Trim(string(item[key]), `"`)+below)
+	source := list
+	if key == "team" {
+		source = "/teams"
+	}
+	for _, item := range servertest.Get[server.Page[map[string]json.RawMessage]](client, source).Items {
+		value, named := item[key]
+		if !named {
+			value = item["id"]
+		}
+		paths = append(paths, pathsOf(client, list+"/"+strings.Trim(string(value), `"`)+below)...)
 	}
 	return paths
 }
@@ -94,10 +108,15 @@ func TestEveryAnswerIsTheSameAfterTheSampleLakeIsMoved(t *testing.T) {
 		prices, err := billing.Open(t.Context(), db, billing.Config{})
 		require.NoError(t, err)
 		book := ledger.New(db, prices)
-		prices.Now, book.Now = func() time.Time { return now }, func() time.Time { return now }
+		owners, plans, changes, piles := teams.New(db, prices), budgets.New(db, prices), explain.New(db, prices), warehouse.New(db, prices, book)
+		bills := statements.New(db, prices, owners)
+		for _, clock := range []*func() time.Time{&prices.Now, &book.Now, &owners.Now, &plans.Now, &changes.Now, &piles.Now, &bills.Now} {
+			*clock = func() time.Time { return now }
+		}
 		queue, err := jobs.New(db, dataDir, servertest.Logger(t))
 		require.NoError(t, err)
-		return everyAnswer(t, servertest.New(t, db, prices.Register, book.Register, queue.Register, listings.New(db).Register))
+		return everyAnswer(t, servertest.New(t, db, prices.Register, book.Register, queue.Register, listings.New(db).Register,
+			owners.Register, plans.Register, changes.Register, piles.Register, bills.Register, naming.New(db).Register))
 	}
 	source, err := database.Open(t.Context(), dataDir)
 	require.NoError(t, err)

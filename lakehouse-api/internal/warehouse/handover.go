@@ -63,12 +63,14 @@ func cede(b *book, tables *gorm.DB) error {
 	if err != nil {
 		return err
 	}
+	// The table's closed days are billed as corrections, and would be in an invoice's sum twice if the pile kept them.
+	closedToo := *b
+	closedToo.firstOpen = cost.Dawn
 	for id, firstDay := range due {
-		from := max(firstDay, b.firstOpen)
-		if err := b.tx.Exec("DELETE FROM usage_by_pile WHERE pile_id = ? AND day >= ?", id, from).Error; err != nil {
+		if err := b.tx.Exec("DELETE FROM usage_by_pile WHERE pile_id = ? AND day >= ?", id, firstDay).Error; err != nil {
 			return err
 		}
-		if err := b.end(id, b.calendar.Start(from)); err != nil {
+		if err := closedToo.end(id, b.calendar.Start(firstDay)); err != nil {
 			return err
 		}
 		if err := b.tx.Model(&pileRow{ID: id}).Update("ceded_day", firstDay).Error; err != nil {

@@ -67,7 +67,7 @@ func TestADroppedTableBecomesAPileAndGivesItBackIfItReturns(t *testing.T) {
 	require.Equal(t, "0", l.summary().Total)
 }
 
-func TestClosedMonthsStayAsTheyAre(t *testing.T) {
+func TestAClosedMonthGainsNoPileAndGivesUpWhatBecomesATable(t *testing.T) {
 	l := newLake(t)
 	table, bytes := l.table("db/orders")
 	l.later(day)
@@ -82,10 +82,13 @@ func TestClosedMonthsStayAsTheyAre(t *testing.T) {
 	l.closeMonth("2026-04-01")
 
 	l.scan("prod", "")
+	require.Equal(t, billed, april())
+	require.Equal(t, []int64{bytes, bytes + 7}, l.daily()[29:31])
+
 	l.tracked["prod.db.orders"] = table
 	l.sweep("prod")
-	require.Equal(t, billed, april())
-	require.Equal(t, []int64{bytes, 7, 7, 7}, l.daily()[29:])
+	require.Equal(t, "0", april(), "the ledger now charges the table for April")
+	require.Equal(t, []int64{0, 7, 7, 7}, l.daily()[29:])
 }
 
 func TestFilesThatATableHoldsOutsideItsLocationAreNoPile(t *testing.T) {

@@ -47,7 +47,7 @@ export const statements: Translation<typeof english> = {
     asOf: "截至 {{time}}",
     obstacle: {
       out_of_order: "必须按顺序关账。请先为{{month}}关账。",
-      unsettled: "价格变更仍在生效中。请在下次采集后再为{{month}}关账。",
+      unsettled: "最近的变更尚未应用到所有表。请在下次采集后再为{{month}}关账。",
       stranded: "{{month}}有调整或已分摊的发票，它们将永远不会出账。请先为该月关账，或将其删除。",
     },
     unread_other: "有 {{count, number}} 张表从未被成功读取，不在任何账单中。",
