@@ -20,7 +20,8 @@ export default defineConfig({
             {
               name: "shared",
               test: (id) => !/echarts|zrender|tslib|useChart|chart.tooltip/.test(id),
-              minShareCount: 2,
+              // The first page should not wait for what only a few others share.
+              minShareCount: 5,
             },
           ],
         },

@@ -194,7 +194,7 @@ test("Ctrl-K finds a table, a column and a writer from the keyboard", async ({ p
 
   await page.getByRole("link", { name: "Explore cost" }).focus();
   await type("nothing is called this");
-  await expect(page.getByRole("dialog")).toContainText("No table, view, column or writer");
+  await expect(page.getByRole("dialog")).toContainText("No table, view, column, writer or team");
   await page.keyboard.press("Escape");
   await expect(page.getByRole("dialog")).toBeHidden();
   await expect(page.getByRole("link", { name: "Explore cost" })).toBeFocused();
