@@ -13,7 +13,7 @@ export const costs = {
     unowned: "No owner",
     other: "All others",
     unknown: "Unknown writer",
-    metadata: "Table metadata",
+    metadata: "Metadata and stray files",
     unpartitioned: "Unpartitioned",
   },
   class: {

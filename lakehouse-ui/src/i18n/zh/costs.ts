@@ -16,7 +16,7 @@ export const costs: Translation<typeof english> = {
     unowned: "无归属",
     other: "其他",
     unknown: "未知写入方",
-    metadata: "表元数据",
+    metadata: "元数据与零散文件",
     unpartitioned: "未分区",
   },
   class: {
