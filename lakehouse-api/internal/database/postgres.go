@@ -28,6 +28,8 @@ const (
 	upkeepTimeout = 6 * time.Hour
 	// silenceMargin lets the server report its own timeout first.
 	silenceMargin = 5 * time.Second
+	// A connection that was idle for longer is checked before use. A server can restart within the driver's own second.
+	trustedIdleTime = 20 * time.Millisecond
 )
 
 // session is the settings of one pool's connections.
@@ -138,7 +140,8 @@ func (a *Address) connect(settings session) *sql.DB {
 		}
 		return impatientConn{conn, settings.statementTimeout + silenceMargin}, nil
 	}
-	connections := sql.OpenDB(escapingConnector{stdlib.GetConnector(*config, stdlib.OptionAfterConnect(settings.apply))})
+	pingIfIdle := stdlib.OptionShouldPing(func(_ context.Context, use stdlib.ShouldPingParams) bool { return use.IdleDuration > trustedIdleTime })
+	connections := sql.OpenDB(escapingConnector{stdlib.GetConnector(*config, stdlib.OptionAfterConnect(settings.apply), pingIfIdle)})
 	connections.SetConnMaxIdleTime(5 * time.Minute)
 	return connections
 }

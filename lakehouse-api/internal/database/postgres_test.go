@@ -93,6 +93,17 @@ func TestASilentServerIsGivenUpOnAndUsedAgainWhenItIsBack(t *testing.T) {
 	require.Eventually(t, func() bool { return db.Ping(t.Context()) == nil && exec(t, db, insertKey) == nil }, time.Minute, 50*time.Millisecond)
 }
 
+func TestAConnectionThatAQuickRestartEndedIsNotUsed(t *testing.T) {
+	address := databasetest.EmptyURL(t, "")
+	t.Parallel()
+	db, other := databasetest.OpenPostgres(t, address), databasetest.OpenPostgres(t, address)
+	const ownProcess = "SELECT pg_backend_pid()::text"
+	lines(t, db, ownProcess)
+	ended := lines(t, db, ownProcess)
+	require.Equal(t, []string{"true"}, lines(t, other, "SELECT pg_terminate_backend("+ended[0]+", 5000)::text FROM pg_sleep(0.05)"))
+	assert.NotEqual(t, ended, lines(t, db, ownProcess))
+}
+
 func TestAMigrationWaitsForTheWritesOfAnOlderReplica(t *testing.T) {
 	address := databasetest.URL(t, t.TempDir())
 	t.Parallel()
