@@ -44,7 +44,8 @@ export const statements = {
     asOf: "As of {{time}}",
     obstacle: {
       out_of_order: "Months close in order. Close {{month}} first.",
-      unsettled: "A recent change has not reached every table yet. Close {{month}} after the next sweep.",
+      unsettled:
+        "A recent change has not reached every table yet. Close {{month}} after the next sweep.",
       stranded:
         "{{month}} has an adjustment or a shared invoice that would never be billed. Close that month first, or delete them.",
     },
