@@ -27,8 +27,17 @@ HOLD_NEXT_UPDATE = """
         RETURN NEW;
     END $$;
     CREATE OR REPLACE TRIGGER hold BEFORE INSERT ON table_details FOR EACH ROW EXECUTE FUNCTION hold();
+    -- The tables have one new writer, and whichever makes it keeps the others waiting until it commits.
+    CREATE OR REPLACE FUNCTION go_last() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        WHILE (SELECT name FROM tables WHERE id = NEW.table_id) = 'held'
+            AND NOT EXISTS (SELECT 1 FROM tables WHERE state = 'active') LOOP
+            PERFORM pg_sleep(0.05);
+        END LOOP;
+        RETURN NEW;
+    END $$;
+    CREATE OR REPLACE TRIGGER go_last BEFORE INSERT ON table_moves FOR EACH ROW EXECUTE FUNCTION go_last();
 """
-HELD = "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+HELD = "SELECT 1 FROM pg_stat_activity, updates WHERE wait_event = 'PgSleep' AND is_called"
 USAGE = """
     SELECT name, day, class, bytes, late_days, late_ms FROM usage_by_table JOIN tables ON id = table_id ORDER BY 1, 2, 3
 """
