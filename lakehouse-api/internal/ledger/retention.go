@@ -136,7 +136,7 @@ func (w *whatIf) stockOf(files *roaring.Bitmap) (cost.Stock, error) {
 	if err != nil {
 		return nil, err
 	}
-	return usage.StockOf(w.tx, w.Table.ID, shelves)
+	return usage.StockOf(w.tx, shelves)
 }
 
 // boundedTime keeps an age of "for ever" within the years that JSON's times can hold.

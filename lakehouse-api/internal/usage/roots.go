@@ -114,7 +114,7 @@ func (b Book) storeRoots(paths map[uint32]string, replace bool) error {
 }
 
 // StockOf gives the tariffs of the bytes on a table's shelves.
-func StockOf(tx *gorm.DB, _ int64, shelves map[inventory.Shelf]int64) (cost.Stock, error) {
+func StockOf(tx *gorm.DB, shelves map[inventory.Shelf]int64) (cost.Stock, error) {
 	prefixes, err := knownPrefixes(tx)
 	stock := cost.Stock{}
 	for shelf, bytes := range shelves {
